@@ -1,0 +1,1 @@
+"""What computes: the Lasso, thresholds, covariances, norms, nets and models."""

@@ -1,0 +1,31 @@
+"""Property-based verification for sparse estimation and covariance.
+
+Public names load on first use, so that importing the package costs nothing in a test session.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from sparsecheck.errors import InputError as InputError
+    from sparsecheck.reporting.results import Report as Report
+
+_HOMES = {
+    "InputError": "sparsecheck.errors",
+    "Report": "sparsecheck.reporting.results",
+    "audit": "sparsecheck.auditing",
+    "certify": "sparsecheck.analysis",
+    "check_solver": "sparsecheck.checking",
+    "design": "sparsecheck.analysis",
+    "parametrize_with_checks": "sparsecheck.pytest_checks",
+}
+
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name in _HOMES:
+        return getattr(import_module(_HOMES[name]), name)
+    if name == "strategies":
+        return import_module("sparsecheck.strategies")
+    raise AttributeError(f"module 'sparsecheck' has no attribute {name!r}")

@@ -1,0 +1,44 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from sparsecheck.runner import EFFORTS
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def out_option(default: str | None) -> Callable[[Command], Command]:
+    """Adds `out: Path | None`."""
+    return click.option(
+        "--out",
+        type=click.Path(file_okay=False, path_type=Path),
+        default=default,
+        show_default=True,
+        metavar="DIR",
+        help="Where to write the reports and counterexamples.",
+    )
+
+
+def run_options(command: Command) -> Command:
+    """Adds `seed`, `effort`, `jobs` and `scheduler`, the fields of a `Run`."""
+    options = [
+        click.option(
+            "--seed", type=click.IntRange(min=0), default=0, show_default=True, help="Fixes the cases."
+        ),
+        click.option(
+            "--effort",
+            type=click.Choice(EFFORTS, case_sensitive=False),
+            default="normal",
+            show_default=True,
+            help="How many cases to generate.",
+        ),
+        click.option("--jobs", type=click.IntRange(min=1), help="Processes to use.  [default: every core]"),
+        click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command

@@ -1,0 +1,1 @@
+"""One result type, and its terminal, JSON, JUnit, Markdown and HTML views."""

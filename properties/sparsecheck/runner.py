@@ -1,0 +1,140 @@
+"""Run independent tasks here, on this machine's cores or on a Dask cluster, with the same results."""
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, as_completed
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Literal, TypeVar, get_args
+
+from sparsecheck.errors import InputError
+
+Task = TypeVar("Task")
+Outcome = TypeVar("Outcome")
+
+Effort = Literal["quick", "normal", "deep"]
+EFFORTS: tuple[Effort, ...] = get_args(Effort)
+
+# For child processes. One thread each keeps cores from being oversubscribed, and makes sums come out
+# the same whatever the number of jobs.
+SINGLE_THREADED = dict.fromkeys(
+    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
+)
+
+
+@dataclass(frozen=True)
+class Run:
+    """How much to generate, from which seed, and where. `jobs=None` means every core."""
+
+    seed: int = 0
+    effort: Effort = "normal"
+    jobs: int | None = 1
+    scheduler: str | None = None
+    progress: Callable[[int, int], None] | None = field(default=None, compare=False)
+
+    def __post_init__(self) -> None:
+        if self.seed < 0:
+            raise InputError(f"seed must be 0 or more, not {self.seed}")
+        if self.effort not in EFFORTS:
+            raise InputError(f"effort must be one of {', '.join(EFFORTS)}, not {self.effort!r}")
+        if self.jobs is not None and self.jobs < 1:
+            raise InputError(f"jobs must be 1 or more, not {self.jobs}")
+
+
+class Runner:
+    """Maps functions over tasks. Processes persist between maps, and end with the `with` block."""
+
+    def __init__(self, run: Run, executor: Executor | None) -> None:
+        self._run = run
+        self._executor = executor
+        self.interrupted = False
+
+    def map(self, function: Callable[[Task], Outcome], tasks: Sequence[Task]) -> list[Outcome | None]:
+        """The outcomes in the order of `tasks`, which are started in that order.
+
+        After Ctrl-C, `interrupted` is set and each unfinished task, of this map or a later one, is None.
+        """
+        outcomes: list[Outcome | None] = [None] * len(tasks)
+        if self.interrupted:
+            return outcomes
+        try:
+            for done, (index, outcome) in enumerate(self._finished(function, tasks), start=1):
+                outcomes[index] = outcome
+                if self._run.progress:
+                    self._run.progress(done, len(tasks))
+        except KeyboardInterrupt:
+            self.interrupted = True
+        return outcomes
+
+    def _finished(
+        self, function: Callable[[Task], Outcome], tasks: Sequence[Task]
+    ) -> Iterator[tuple[int, Outcome]]:
+        if self._executor is None:
+            for index, task in enumerate(tasks):
+                yield index, _single_threaded(function, task)
+            return
+        places = {self._executor.submit(_single_threaded, function, t): i for i, t in enumerate(tasks)}
+        for future in as_completed(places):
+            yield places[future], future.result()
+
+
+@contextmanager
+def open_runner(run: Run) -> Iterator[Runner]:
+    """A runner for `run`. With more than one job, functions and tasks travel by cloudpickle."""
+    if run.scheduler is not None:
+        with _cluster(run.scheduler) as executor:
+            yield Runner(run, executor)
+        return
+    if run.jobs == 1:
+        yield Runner(run, None)
+        return
+    import loky
+
+    pool = loky.ProcessPoolExecutor(
+        min(run.jobs or loky.cpu_count(), 4 * loky.cpu_count()),
+        initializer=_follow_parent,
+        initargs=(os.getpid(),),
+        env=SINGLE_THREADED,
+    )
+    try:
+        yield Runner(run, pool)
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[Executor]:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise InputError("--scheduler needs Dask: pip install distributed") from error
+    try:
+        client = Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from error
+    with client:
+        yield client.get_executor(pure=False)
+
+
+def _single_threaded(function: Callable[[Task], Outcome], task: Task) -> Outcome:
+    if all(os.environ.get(name) == "1" for name in SINGLE_THREADED):
+        return function(task)
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(1):
+        return function(task)
+
+
+def _follow_parent(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and end if the parent is killed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()

@@ -1,0 +1,1 @@
+"""What is true: each definition and claim, stated once and evaluated rigorously."""
