@@ -95,6 +95,15 @@ def square(name: str, value: ArrayLike) -> Array:
     return result
 
 
+def distributions(name: str, weights: Array) -> Array:
+    """Probabilities along the last axis, rescaled to remove the rounding in their sums."""
+    totals = weights.sum(axis=-1, keepdims=True)
+    if weights.min() < 0 or np.abs(totals - 1).max() > 1e-6:
+        raise ValueError(f"{name} must be probabilities: at least 0, and adding up to 1 for each law")
+    rescaled: Array = weights / totals
+    return rescaled
+
+
 def real(name: str, value: object) -> float:
     """A finite real number."""
     if isinstance(value, np.ndarray) and value.ndim == 0:
