@@ -32,7 +32,8 @@ def hadamard(order: int) -> Array:
     if _is_prime(order - 1):
         return _conference(order - 1) + np.eye(order)
     half = order // 2
-    return np.kron(_conference(half - 1), doubling) + np.kron(np.eye(half), [[1, -1], [-1, -1]])
+    H: Array = np.kron(_conference(half - 1), doubling) + np.kron(np.eye(half), [[1, -1], [-1, -1]])
+    return H
 
 
 def orthogonal_design(n: int, d: int, *, seed: Seed = None) -> Array:
@@ -50,7 +51,8 @@ def orthogonal_design(n: int, d: int, *, seed: Seed = None) -> Array:
     outer, inner = np.divmod(rng.choice(n, d, replace=False), core)
     signs = 1.0 - 2.0 * (np.bitwise_count(np.arange(n // core)[:, None] & outer) & 1)
     X: Array = (signs[:, None, :] * hadamard(core)[:, inner]).reshape(n, d)
-    return X * rng.choice([-1.0, 1.0], (n, 1))
+    X *= rng.choice([-1.0, 1.0], (n, 1))
+    return X
 
 
 def boundary_design(pattern: ArrayLike, s: int, *, constant: int | Fraction = INCOHERENCE) -> Array:

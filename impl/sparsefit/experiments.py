@@ -131,7 +131,7 @@ def _solve_cone_program(laws: Array, targets: Array) -> tuple[Array, Array, Arra
     block = m + pairs + triangle * np.arange(pairs)[:, None]  # Second-order cones come first.
     heads = np.arange(m) + np.searchsorted(law, np.arange(m))
     u = 1 + np.arange(pairs)  # The variables are r, then u, then A.
-    entries = [
+    entries: list[tuple[ArrayLike, ArrayLike, ArrayLike]] = [
         (heads, 0, 1.0),
         (law + u, u, np.sqrt(laws[law, outcome])),
         (block + starts + np.arange(2 * p), u[:, None], 1.0),
