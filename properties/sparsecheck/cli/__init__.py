@@ -1,13 +1,17 @@
 """The `sparsecheck` command. Each subcommand imports its engine only when it runs."""
 
+import io
 import os
+import signal
 import sys
+import traceback
 from importlib import import_module
 from importlib.util import find_spec
 
 import click
 
 from sparsecheck.errors import InputError
+from sparsecheck.reporting.text import visible
 from sparsecheck.runner import SINGLE_THREADED
 
 COMMANDS = ("audit", "check", "replay", "vectors", "certify", "design")
@@ -31,8 +35,27 @@ for _name in COMMANDS:
 
 
 def main() -> None:
+    """Run the command. Whatever stops it early is one message and exit code 2."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    # CI cancels a job with SIGTERM. As after Ctrl-C, what was found is kept.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        sparsecheck(prog_name="sparsecheck")
+        sys.exit(sparsecheck(prog_name="sparsecheck", standalone_mode=False))
+    except click.ClickException as error:
+        error.show()
+    except (click.Abort, KeyboardInterrupt):
+        click.echo("Interrupted before anything was decided.", err=True)
     except InputError as error:
-        click.echo(f"Error: {error}", err=True)
-        sys.exit(2)
+        click.echo(f"Error: {visible(error)}", err=True)
+    except MemoryError:
+        click.echo("Error: out of memory", err=True)
+    except Exception as error:
+        if os.environ.get("SPARSECHECK_DEBUG"):
+            traceback.print_exc()
+        click.echo(
+            f"Internal error: {type(error).__name__}: {visible(error)}\n"
+            "This is a fault in sparsecheck. Set SPARSECHECK_DEBUG=1 for a traceback to report.",
+            err=True,
+        )
+    sys.exit(2)

@@ -1,26 +1,59 @@
 """What every command does around its engine: the seed, progress, the reports and the exit code."""
 
+import os
 import sys
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NoReturn
 
 from sparsecheck.reporting.results import Report
 from sparsecheck.runner import Run
-from sparsecheck.storage import write_atomic
 
 
 def generate(engine: Callable[[Run], Report], run: Run, out: Path | None) -> NoReturn:
     """Run an engine that generates cases: print the seed, show progress, then as `conclude`."""
-    print(f"seed {run.seed}", flush=True)
-    conclude(lambda: engine(run), out)
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+
+    def with_progress() -> Report:
+        _write(f"seed {run.seed}\n")
+        if not sys.stderr.isatty():
+            return engine(run)
+        columns = BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
+        with Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=4) as bar:
+            task = bar.add_task("", total=None)
+            return engine(replace(run, progress=lambda done, of: bar.update(task, completed=done, total=of)))
+
+    conclude(with_progress, out)
 
 
 def conclude(engine: Callable[[], Report], out: Path | None, *, keep: Sequence[Path] = ()) -> NoReturn:
     """Run an engine, show and save its report, and exit. Files in `keep` are the run's own inputs."""
+    from rich.console import Console
+
+    from sparsecheck.reporting import directory, terminal
+
+    if out is not None:
+        directory.check_directory(out)
     report = engine()
-    print(report)
-    for result in report.results if out else ():
-        for found in result.counterexamples:
-            write_atomic(Path(str(out)) / "counterexamples" / found.filename, found.content)
+    saved = None
+    try:
+        if out is not None:
+            directory.save(report, out, keep=keep)
+            saved = out
+    finally:
+        # What was found is shown even if it could not be saved.
+        console = Console(width=None if sys.stdout.isatty() else terminal.LOG_WIDTH)
+        with console.capture() as shown:
+            terminal.show(report, saved, console)
+        _write(shown.get())
     sys.exit(report.exit_code)
+
+
+def _write(text: str) -> None:
+    """Print. A reader that has gone, as under `| head`, changes neither the reports nor the exit code."""
+    try:
+        print(text, end="", flush=True)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

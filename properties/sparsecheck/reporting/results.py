@@ -5,10 +5,12 @@ one seed gives one report.
 """
 
 import hashlib
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Literal
 
 from sparsecheck.storage import Record, record_text
@@ -17,6 +19,9 @@ Status = Literal["passed", "failed", "undecided", "known", "skipped"]
 
 # Stands for a counterexample's own path in its `replay` command.
 THIS_FILE = "{file}"
+COUNTEREXAMPLES = "counterexamples"
+# Opens the Markdown, HTML and XML reports, so that a later run knows that it may replace them.
+SIGNATURE = "<!-- written by sparsecheck -->"
 
 
 @dataclass(frozen=True)
@@ -40,10 +45,15 @@ class Counterexample:
             re.sub(r"[^a-z0-9]+", "-", self.name.lower())[:80].strip("-"), self.content.encode()
         )
 
+    @property
+    def path(self) -> str:
+        """Where the file is saved, within the output directory."""
+        return f"{COUNTEREXAMPLES}/{self.filename}"
+
 
 def signed_name(stem: str, content: bytes) -> str:
     """A file name that vouches for its content: a file that was edited or renamed is no longer ours."""
-    return f"{stem}-{hashlib.sha256(stem.encode() + content).hexdigest()[:8]}.json"
+    return f"{stem}-{hashlib.sha256(os.fsencode(stem) + content).hexdigest()[:8]}.json"
 
 
 @dataclass(frozen=True)
@@ -164,6 +174,12 @@ class Report:
     @property
     def cases(self) -> int:
         return sum(result.cases for result in self.results)
+
+    def save(self, out: str | Path) -> None:
+        """Write the four reports and the counterexamples to this directory, as `--out` does."""
+        from sparsecheck.reporting.directory import save
+
+        save(self, Path(out))
 
     def __str__(self) -> str:
         from sparsecheck.reporting.terminal import plain_text
