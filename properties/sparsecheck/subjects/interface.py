@@ -1,11 +1,15 @@
 """What the engines know of the code under test."""
 
+import math
+import secrets
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, Protocol, get_args
 
 import numpy as np
 from numpy.typing import NDArray
+
+from sparsecheck.errors import InputError
 
 # lasso:           solve(X, y, tau, **keywords) -> coef
 # path:            solve(X, y, taus, **keywords) -> one row of coefficients for each tau
@@ -26,6 +30,18 @@ class Target:
     python: str | None = None  # the interpreter that runs `spec`
     kind: Kind | None = None  # None: the preset's own kind, else "lasso"
     timeout: float | None = None  # seconds for one call; None: the default
+    # Shared by pickled copies and by nothing else, so that a later run never meets an earlier run's process.
+    token: str = field(default_factory=lambda: secrets.token_hex(8), init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        if sum(place is not None for place in (self.spec, self.command, self.function)) != 1:
+            raise InputError("give either a target or --command, and not both")
+        if self.python is not None and self.spec is None:
+            raise InputError("--python needs a preset, module:function or file.py:function to run")
+        if self.kind is not None and self.kind not in get_args(Kind):
+            raise InputError(f"kind must be one of {', '.join(get_args(Kind))}, not {self.kind!r}")
+        if self.timeout is not None and not 0 < self.timeout < math.inf:
+            raise InputError(f"timeout must be a positive number of seconds, not {self.timeout}")
 
 
 @dataclass(frozen=True)
@@ -41,6 +57,7 @@ class About:
     versions: Mapping[str, str] = field(default_factory=dict)
     arguments: tuple[str, ...] = ()  # the command-line arguments that name it; empty if there are none
     source: str = ""  # Python that binds the name `solve` to it, for snippets; empty if there is none
+    caveat: str = ""  # to be shown with inaccurate answers, such as an estimator's own tolerance
 
 
 @dataclass(frozen=True)
@@ -63,12 +80,15 @@ class Subject(Protocol):
     @property
     def about(self) -> About: ...
 
-    def call(self, arguments: Mapping[str, Any], *, reuse: bool = False) -> Reply:
+    def call(
+        self, arguments: Mapping[str, Any], *, reuse: bool = False, timeout: float | None = None
+    ) -> Reply:
         """Call with X, y, tau (or taus, or z, tau) by position, in the order given, and the rest by keyword.
 
         The subject gets its own copies, with the same dtype, strides, write flag and sparse structure.
         With `reuse`, each array that has the shape and layout of the previous call's is passed as the very
-        same object, overwritten in place where its values differ, as in a user's loop.
+        same object, overwritten in place where its values differ, as in a user's loop. `timeout`
+        replaces the target's limit for this call.
         """
 
     def restart(self) -> None:

@@ -1,0 +1,100 @@
+"""A function or an estimator called in this process."""
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from typing import Any
+
+from sparsecheck.errors import InputError
+from sparsecheck.subjects.clock import Clock
+from sparsecheck.subjects.guest.calling import Caller
+from sparsecheck.subjects.guest.estimators import load
+from sparsecheck.subjects.guest.loading import SetupError, error_text
+from sparsecheck.subjects.interface import About, Kind, Reply
+from sparsecheck.subjects.python_dialect import pack_arguments, unpack_reply
+from sparsecheck.subjects.snippets import estimator_source, import_source, name_of, spec_of
+
+# Warning filters and standard streams belong to the whole process, so calls from threads take turns.
+_TURN = threading.RLock()
+_TICK_SECONDS = 0.1
+
+
+class _Overdue(BaseException):
+    """Raised inside a call that has run out of time."""
+
+
+class LocalSubject:
+    """Cannot survive a crash, and can stop only Python code on the main thread."""
+
+    def __init__(self, subject: Any, kind: Kind, timeout: float | None) -> None:
+        name = name_of(subject)
+        try:
+            self._loaded = load(subject, kind)
+        except Exception as error:
+            cause = error if isinstance(error, SetupError) else error_text(error)
+            raise InputError(f"cannot check {name}: {cause}") from error
+        spec, adapter = spec_of(subject), self._loaded.adapter
+        self.about = About(
+            name=name,
+            label=name,
+            kind=kind,
+            keywords=frozenset(self._loaded.keywords),
+            arguments=(spec,) if spec else (),
+            source=import_source(spec, adapter) if spec else estimator_source(subject, adapter),
+            caveat=self._loaded.caveat,
+        )
+        self._clock = Clock(timeout)
+        self.restart()
+
+    def call(
+        self, arguments: Mapping[str, Any], *, reuse: bool = False, timeout: float | None = None
+    ) -> Reply:
+        packed = pack_arguments(arguments)
+        with (
+            _TURN,
+            open(os.devnull, "w", errors="replace") as null,
+            redirect_stdout(null),
+            redirect_stderr(null),
+        ):
+            self._clock.start(arguments, timeout)
+            try:
+                with _alarm(self._clock):
+                    reply = unpack_reply(self._caller.call(packed, reuse))
+            except _Overdue:
+                self.restart()
+                return self._clock.expired()
+        self._clock.finished(reply.seconds)
+        return reply
+
+    def restart(self) -> None:
+        self._caller = Caller(self._loaded, self._clock.compiling, escaping=(KeyboardInterrupt, _Overdue))
+
+    def close(self) -> None:
+        """Nothing is held between calls."""
+
+
+@contextmanager
+def _alarm(clock: Clock) -> Iterator[None]:
+    """Interrupt the block at the clock's deadline, unless the timer is missing or someone else's."""
+    if (
+        not hasattr(signal, "setitimer")
+        or threading.current_thread() is not threading.main_thread()
+        or signal.getsignal(signal.SIGALRM) != signal.SIG_DFL
+    ):
+        yield
+        return
+
+    def ring(*_: object) -> None:
+        if time.monotonic() > clock.deadline:
+            raise _Overdue
+
+    signal.signal(signal.SIGALRM, ring)
+    signal.setitimer(signal.ITIMER_REAL, _TICK_SECONDS, _TICK_SECONDS)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)

@@ -1,0 +1,83 @@
+"""From a target to a subject that is ready to be called."""
+
+import atexit
+import difflib
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from sparsecheck.errors import InputError
+from sparsecheck.subjects.interface import About, Subject, Target
+from sparsecheck.subjects.isolated import Dialect, IsolatedSubject
+from sparsecheck.subjects.local import LocalSubject
+from sparsecheck.subjects.presets import PRESETS
+from sparsecheck.subjects.python_dialect import PythonDialect
+from sparsecheck.subjects.snippets import preset_source
+
+# A cluster's workers outlive a run, and are never told that it is over.
+MAX_SHARED = 4
+
+_shared: dict[tuple[int, int], dict[str, Subject]] = {}  # by process and thread, least recently used first
+
+
+@contextmanager
+def open_subject(target: Target) -> Iterator[Subject]:
+    """Load `target`, or raise InputError with the cause. Its processes end with the `with` block."""
+    with closing(_open(target)) as subject:
+        yield subject
+
+
+def shared_subject(target: Target) -> Subject:
+    """This thread's subject for `target` and for its pickled copies, loaded on first use."""
+    subjects = _shared.setdefault((os.getpid(), threading.get_ident()), {})
+    subject = subjects.pop(target.token, None) or _open(target)
+    subjects[target.token] = subject
+    if len(subjects) > MAX_SHARED:
+        subjects.pop(next(iter(subjects))).close()
+    return subject
+
+
+@atexit.register
+def close_shared_subjects() -> None:
+    """Close what `shared_subject` opened in this thread. All else ends with its process."""
+    for subject in _shared.pop((os.getpid(), threading.get_ident()), {}).values():
+        subject.close()
+
+
+def _open(target: Target) -> Subject:
+    if target.function is not None:
+        return LocalSubject(target.function, target.kind or "lasso", target.timeout)
+    return IsolatedSubject(_dialect(target), target.timeout)
+
+
+def _dialect(target: Target) -> Dialect:
+    spec = str(target.spec)
+    arguments = (spec, "--python", target.python) if target.python else (spec,)
+    if spec in PRESETS:
+        return _preset_dialect(spec, target, arguments)
+    place, _, name = spec.rpartition(":")
+    if not (place and name):
+        close = "".join(f" Did you mean {guess}?" for guess in difflib.get_close_matches(spec, PRESETS, n=1))
+        raise InputError(
+            f"{spec!r} is not module:function, file.py:function or a preset ({', '.join(PRESETS)}).{close}"
+        )
+    return PythonDialect(About(spec, spec, target.kind or "lasso", arguments=arguments), spec, target.python)
+
+
+def _preset_dialect(name: str, target: Target, arguments: tuple[str, ...]) -> Dialect:
+    preset = PRESETS[name]
+    kind = target.kind or preset.kinds[0]
+    if kind not in preset.kinds:
+        raise InputError(f"the preset {name} has no {kind} kind, only {' and '.join(preset.kinds)}")
+    entry = "solve" if kind == preset.kinds[0] else kind.replace("-", "_")
+    known = About(
+        name,
+        name,
+        kind,
+        supports=frozenset(preset.supports),
+        limits=preset.limits,
+        arguments=arguments,
+        source=preset_source(preset.path, entry),
+    )
+    return PythonDialect(known, f"{preset.path}:{entry}", target.python, preset.distributions, preset.install)

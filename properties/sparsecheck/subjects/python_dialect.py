@@ -1,0 +1,88 @@
+"""Talk to a Python worker."""
+
+import os
+import pickle
+import sys
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from sparsecheck.errors import InputError
+from sparsecheck.subjects.child import Child
+from sparsecheck.subjects.clock import LONGEST_SECONDS, Clock
+from sparsecheck.subjects.guest.arrays import pack, unpack
+from sparsecheck.subjects.guest.worker import HEADER, MARK, frame
+from sparsecheck.subjects.interface import About, Reply
+from sparsecheck.subjects.snippets import import_source
+
+_START = Path(__file__).parent / "guest" / "start.py"
+
+
+@dataclass(frozen=True)
+class PythonDialect:
+    known: About  # what is known before loading
+    spec: str
+    python: str | None
+    distributions: tuple[str, ...] = ()  # whose versions to report; the first goes in the label
+    install: str = ""  # for a preset: how to get its library
+
+    @property
+    def name(self) -> str:
+        return self.known.name
+
+    @property
+    def command(self) -> tuple[str, ...]:
+        return (os.path.expanduser(self.python or sys.executable), str(_START))
+
+    def greet(self, child: Child) -> About:
+        request = {"spec": self.spec, "distributions": self.distributions, "install": self.install}
+        child.send(frame({**request, "kind": self.known.kind}))
+        _, said = _receive(child, time.monotonic() + LONGEST_SECONDS)
+        library = "".join(f" ({name} {said['versions'][name]})" for name in self.distributions[:1])
+        return replace(
+            self.known,
+            label=self.name + library,
+            keywords=frozenset(said["keywords"]),
+            versions=said["versions"],
+            caveat=said["caveat"],
+            source=self.known.source or import_source(self.spec, said["adapter"]),
+        )
+
+    def ask(self, child: Child, arguments: Mapping[str, Any], reuse: bool, clock: Clock) -> Reply:
+        child.send(frame((pack_arguments(arguments), reuse)))
+        while True:
+            subject, content = _receive(child, clock.deadline)
+            if subject == "reply":
+                return unpack_reply(content)
+            clock.compiling(content)
+
+
+def pack_arguments(arguments: Mapping[str, Any]) -> dict[str, tuple[Any, ...]]:
+    return {name: pack(value) for name, value in arguments.items()}
+
+
+def unpack_reply(fields: Mapping[str, Any]) -> Reply:
+    arrays = {name: unpack(fields[name]) for name in ("value", "intercept") if name in fields}
+    return Reply(**{**fields, **arrays})
+
+
+def _receive(child: Child, deadline: float) -> tuple[str, Any]:
+    subject, content = child.receive(_take_frame, deadline)
+    if subject == "unusable":
+        raise InputError(content)
+    return subject, content
+
+
+def _take_frame(received: bytearray) -> tuple[str, Any] | None:
+    start = received.find(MARK)
+    del received[: start if start >= 0 else -len(MARK)]
+    if start < 0 or len(received) < HEADER.size:
+        return None
+    end = HEADER.size + HEADER.unpack_from(received)[1]
+    if len(received) < end:
+        return None
+    message: tuple[str, Any] = pickle.loads(received[HEADER.size : end])
+    del received[:end]
+    return message
