@@ -17,6 +17,7 @@ Outcome = TypeVar("Outcome")
 
 Effort = Literal["quick", "normal", "deep"]
 EFFORTS: tuple[Effort, ...] = get_args(Effort)
+CONNECT_SECONDS = 10
 
 # For child processes. One thread each keeps cores from being oversubscribed, and makes sums come out
 # the same whatever the number of jobs.
@@ -112,7 +113,7 @@ def _cluster(address: str) -> Iterator[Executor]:
     except ImportError as error:
         raise InputError("--scheduler needs Dask: pip install distributed") from error
     try:
-        client = Client(address, timeout=10, set_as_default=False)
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from error
     with client:

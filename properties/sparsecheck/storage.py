@@ -30,12 +30,15 @@ def record_text(kind: str, body: Record) -> str:
 def read_record(path: Path, kind: str) -> Record:
     """Load a record of this kind, or say why the file is not one."""
     try:
-        if path.stat().st_size > MAX_RECORD_BYTES:
-            raise InputError(f"{path} is larger than the limit of {MAX_RECORD_BYTES // 2**20} MiB")
-        record = json.loads(path.read_bytes())
+        with path.open("rb") as file:
+            content = file.read(MAX_RECORD_BYTES + 1)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
-    except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
+    if len(content) > MAX_RECORD_BYTES:
+        raise InputError(f"{path} is larger than the limit of {MAX_RECORD_BYTES // 2**20} MiB")
+    try:
+        record = json.loads(content)
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is truncated or is not JSON: {error}") from error
     found = record.get("sparsecheck") if isinstance(record, dict) else None
     if found != kind:
