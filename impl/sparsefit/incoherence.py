@@ -1,5 +1,6 @@
 """How far the Gram matrix G = XᵀX/n of a design is from the identity."""
 
+import itertools
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,6 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sparsefit import validation
 from sparsefit.validation import Array
@@ -14,7 +16,7 @@ from sparsefit.validation import Array
 # The incoherence condition at sparsity s is max |G − I| ≤ 1/(INCOHERENCE · s).
 INCOHERENCE = 14
 
-# The Gram matrix is visited in square tiles of this side (8 MB), so its size does not matter.
+# The Gram matrix is visited in pieces the size of a square of this side (8 MB), and never held whole.
 _TILE = 1024
 
 
@@ -29,6 +31,21 @@ class Coherence:
     pair: tuple[int, int]
 
 
+@dataclass(frozen=True)
+class _Piece:
+    """Entries of consecutive rows of a matrix, from row `top` on. `columns` repeats if it is shorter."""
+
+    values: Array
+    top: int
+    row_starts: NDArray[np.intp]
+    columns: NDArray[np.intp]
+
+    def pair(self, index: int) -> tuple[int, int]:
+        j = self.top + int(np.searchsorted(self.row_starts, index, side="right")) - 1
+        k = int(self.columns[index % len(self.columns)])
+        return min(j, k), max(j, k)
+
+
 def coherence(X: Any, *, normalize: bool = False) -> Coherence:
     """The largest entry of |XᵀX/n − I|, for a dense or sparse design.
 
@@ -36,16 +53,12 @@ def coherence(X: Any, *, normalize: bool = False) -> Coherence:
     between two columns. A zero column cannot be scaled, and counts as 1.
     """
     X = validation.design("X", X)
-    n = X.shape[0]
-    if normalize:
-        X = _unit_columns(X)
+    X, length = (_unit_columns(X), 1) if normalize else (X, X.shape[0])
     worst = Coherence(0.0, (0, 0))
-    for top, left, tile in _deviations(X, 1 if normalize else n):
-        j, k = np.unravel_index(tile.argmax(), tile.shape)
-        value = float(tile[j, k]) / (1 if normalize else n)
-        if value > worst.value:
-            low, high = sorted((top + int(j), left + int(k)))
-            worst = Coherence(value, (low, high))
+    for piece in _deviations(X, length):
+        index = int(piece.values.argmax())
+        if piece.values[index] / length > worst.value:
+            worst = Coherence(float(piece.values[index]) / length, piece.pair(index))
     return worst
 
 
@@ -59,34 +72,50 @@ def is_incoherent(X: Any, s: int) -> bool:
     margin = 4 * (n + 2) * n * np.finfo(float).eps
     entries = X.data if validation.is_sparse(X) else X
     integers = bool((entries == np.rint(entries)).all())
-    for top, left, tile in _deviations(X, n):
-        largest = float(tile.max())
+    for piece in _deviations(X, n):
+        largest = float(piece.values.max())
         if largest > limit + (0 if integers else margin):
             return False
         if not integers and largest >= limit - margin:
-            for j, k in np.argwhere(tile >= float(limit) - margin) + np.array([top, left]):
-                if j <= k and abs(_exact_product(X, j, k) - (n if j == k else 0)) > limit:
+            for j, k in set(map(piece.pair, np.flatnonzero(piece.values >= float(limit) - margin).tolist())):
+                if abs(_exact_product(X, j, k) - (n if j == k else 0)) > limit:
                     return False
     return True
 
 
-def _deviations(X: Any, diagonal: int) -> Iterator[tuple[int, int, Array]]:
-    """The tiles of |XᵀX − diagonal·I| on and above the diagonal, each with its first row and column."""
-    blocks = [(start, X[:, start : start + _TILE]) for start in range(0, X.shape[1], _TILE)]
-    for index, (top, rows) in enumerate(blocks):
-        for left, columns in blocks[index:]:
-            with np.errstate(over="ignore", invalid="ignore"):
-                tile = rows.T @ columns
-            if validation.is_sparse(tile):
-                if left != top and not tile.nnz:
-                    continue
-                tile = tile.toarray()
-            if left == top:
-                tile[np.diag_indices_from(tile)] -= diagonal
-            np.abs(tile, out=tile)
-            if math.isnan(tile.max()):  # Overflows of both signs met in one sum.
-                tile[np.isnan(tile)] = math.inf
-            yield top, left, tile
+def _deviations(X: Any, diagonal: int) -> Iterator[_Piece]:
+    """Pieces of |XᵀX − diagonal·I| that together hold every nonzero entry on or above the diagonal."""
+    for piece in (_sparse_strips if validation.is_sparse(X) else _dense_tiles)(X, diagonal):
+        if piece.values.size:
+            np.abs(piece.values, out=piece.values)
+            if math.isnan(piece.values.max()):  # Overflows of both signs met in one sum.
+                piece.values[np.isnan(piece.values)] = math.inf
+            yield piece
+
+
+def _dense_tiles(X: Array, diagonal: int) -> Iterator[_Piece]:
+    for top, left in itertools.combinations_with_replacement(range(0, X.shape[1], _TILE), 2):
+        with np.errstate(over="ignore", invalid="ignore"):
+            tile = X[:, top : top + _TILE].T @ X[:, left : left + _TILE]
+        if left == top:
+            tile[np.diag_indices_from(tile)] -= diagonal
+        columns = np.arange(left, left + tile.shape[1])
+        yield _Piece(tile.ravel(), top, np.arange(0, tile.size, len(columns)), columns)
+
+
+def _sparse_strips(X: Any, diagonal: int) -> Iterator[_Piece]:
+    import scipy.sparse
+
+    d = X.shape[1]
+    by_row = X.tocsr()
+    # Each entry of a column meets every entry of its row, which bounds the size of a row of XᵀX.
+    meetings = np.append(0, np.cumsum(np.diff(by_row.indptr)[X.indices]))
+    sizes = np.minimum(np.diff(meetings[X.indptr]), d) + 1
+    starts = np.unique(np.cumsum(sizes) // max(_TILE**2, d), return_index=True)[1].tolist()
+    for top, end in itertools.pairwise([*starts, d]):
+        identity = scipy.sparse.eye_array(end - top, d, k=top, format="csr")
+        strip = X[:, top:end].T @ by_row - diagonal * identity
+        yield _Piece(strip.data, top, strip.indptr, strip.indices)
 
 
 def _unit_columns(X: Any) -> Any:
