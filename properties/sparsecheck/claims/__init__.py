@@ -1,1 +1,1 @@
-"""To be described by its owner."""
+"""One property for each built-in claim. The claims themselves are stated in `sparsespec`."""

@@ -1,0 +1,8 @@
+"""The audit engine: is a claim true, how sharp is it, and is each premise needed?"""
+
+from sparsecheck.auditing.engine import audit
+from sparsecheck.auditing.property import Property, Sharp, Without
+from sparsecheck.auditing.rates import fit_rate
+from sparsecheck.auditing.replay import replay_claim
+
+__all__ = ["Property", "Sharp", "Without", "audit", "fit_rate", "replay_claim"]

@@ -1,0 +1,86 @@
+"""Which claims there are, ours and a user's, and which of them a run selects."""
+
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+
+from sparsecheck.auditing.blame import blaming
+from sparsecheck.auditing.property import Property
+from sparsecheck.claims.registry import MODULES
+from sparsecheck.errors import InputError
+from sparsespec.constants import parse_constant
+
+
+def built_in() -> list[Property]:
+    return [
+        found for name in MODULES for found in _properties_in(import_module(f"sparsecheck.claims.{name}"))
+    ]
+
+
+@dataclass(frozen=True)
+class ClaimsFile:
+    """A user's file. It travels to other processes as text, and is run again there."""
+
+    path: Path
+    source: bytes
+
+    @staticmethod
+    def read(path: Path) -> "ClaimsFile":
+        try:
+            return ClaimsFile(path.absolute(), path.read_bytes())
+        except OSError as error:
+            raise InputError(f"cannot read {path}: {error.strerror}") from error
+
+    def properties(self) -> list[Property]:
+        module = ModuleType("sparsecheck_own_claims")
+        module.__file__ = str(self.path)
+        sys.modules[module.__name__] = module  # dataclasses look their module up
+        if str(self.path.parent) not in sys.path:
+            sys.path.append(str(self.path.parent))
+        with blaming(f"cannot load {self.path.name}"):
+            exec(compile(self.source, self.path, "exec"), vars(module))
+        ours = built_in()
+        found = [each for each in _properties_in(module) if not any(each is other for other in ours)]
+        if not found:
+            raise InputError(f"{self.path} defines no claim: assign a Property(claim, cases) to a name in it")
+        return found
+
+
+def _properties_in(module: ModuleType) -> list[Property]:
+    """The properties that are bound to a name, alone or in a list or tuple."""
+    groups = [value if isinstance(value, (list, tuple)) else [value] for value in vars(module).values()]
+    return list({id(each): each for group in groups for each in group if isinstance(each, Property)}.values())
+
+
+def by_id(properties: Iterable[Property]) -> dict[str, Property]:
+    known: dict[str, Property] = {}
+    for property in properties:
+        if known.setdefault(property.claim.id, property) is not property:
+            raise InputError(f"two claims have the id {property.claim.id}; give each its own")
+    return known
+
+
+def find(known: Mapping[str, Property], id: str) -> Property:
+    if id not in known:
+        raise InputError(f"there is no claim {id!r}; the claims are {', '.join(known)}")
+    return known[id]
+
+
+def changes_for(selected: Sequence[Property], constants: Mapping[str, str]) -> list[dict[str, str]]:
+    """For each selected claim, the changed constants that it has."""
+    valid = dict.fromkeys(name for property in selected for name in property.claim.constants)
+    for name, value in constants.items():
+        if name not in valid:
+            choices = f"theirs are {', '.join(valid)}" if valid else "they have none"
+            raise InputError(f"the selected claims have no constant {name!r}; {choices}")
+        try:
+            parse_constant(value)
+        except ValueError as error:
+            raise InputError(f"cannot set {name}: {error}") from error
+    return [
+        {name: value for name, value in constants.items() if name in property.claim.constants}
+        for property in selected
+    ]

@@ -1,0 +1,138 @@
+"""Try a claim on generated cases, then on searched ones, then on known constructions."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from numpy.random import Generator
+
+from sparsecheck.auditing.blame import blaming, describe
+from sparsecheck.auditing.cases import NotFinite, as_case, entry_count, fingerprint
+from sparsecheck.auditing.drawing import Drawer, fresh_recipe, mutated
+from sparsecheck.auditing.judging import Judge, Verdict
+from sparsecheck.auditing.tally import Origin, Tally, Trial
+from sparsecheck.runner import Effort
+from sparsespec.claim import Case, Condition
+from sparsespec.comparison import Truth
+
+EFFORT_SCALE: dict[Effort, float] = {"quick": 0.2, "normal": 1, "deep": 10}
+
+# Generation gives up after this many draws for each non-trivial case that is required.
+_DRAWS_PER_CASE = 25
+
+# The share of a search's evaluations that go to mutating recipes, as Hypothesis's `target` would.
+_RECIPE_SHARE = 0.15
+
+# A refutation with more numbers than this is worth some further draws, in the hope of a smaller one.
+_READABLE = 40
+
+
+@dataclass(frozen=True)
+class Defect:
+    """A check of the implementation that failed."""
+
+    check: Condition
+    trial: Trial
+
+
+@dataclass
+class Exploration:
+    judge: Judge
+    rng: Generator
+    effort: Effort
+    defect: Defect | None = None
+    searched: dict[str, int] = field(default_factory=dict)  # by conclusion, the evaluations allowed
+
+    def __post_init__(self) -> None:
+        self.tally = Tally(self.judge)
+        self.required = max(1, round(self.judge.property.required * min(1, EFFORT_SCALE[self.effort])))
+        with self._generating():
+            self.drawer = Drawer(self.judge.property.strategy(self.judge.constants))
+
+    def generate(self) -> None:
+        wanted = max(1, round(self.judge.property.required * EFFORT_SCALE[self.effort]))
+        for _ in range(_DRAWS_PER_CASE * wanted):
+            self._try_recipe(fresh_recipe(self.rng), "generated")
+            found = self.tally.refutation
+            if self.tally.nontrivial >= wanted or (found and entry_count(found.verdict.case) <= _READABLE):
+                return
+
+    def search(self) -> None:
+        """Push each inequality's ratio up, inside the premises: first through recipes, then the numbers."""
+        evaluations = round(self.judge.property.search * EFFORT_SCALE[self.effort])
+        for name in list(self.tally.leaders) if evaluations else ():
+            if self.tally.refutation:
+                return
+            self.searched[name] = evaluations
+            for _ in range(round(evaluations * _RECIPE_SHARE)):
+                leaders = self.tally.leaders[name]
+                leader = leaders[min(self.rng.integers(len(leaders), size=2))]
+                self._try_recipe(mutated(leader.recipe or b"", self.rng), "searched")
+            self._optimise(name, evaluations)
+
+    def _optimise(self, name: str, evaluations: int) -> None:
+        try:
+            from sparsecheck.search import extremes  # type: ignore
+        except ImportError:
+            return
+        claim = self.judge.claim
+        conclusion = next(each for each in claim.conclusions if each.__name__ == name)
+        seed = int(self.rng.integers(2**32))
+        found = extremes(claim, conclusion, self.tally.compared[name], seed=seed, evaluations=evaluations)
+        if found.case is not None:
+            self._try(as_case(found.case), "searched")
+
+    def construct(self) -> None:
+        for case in self._constructions():
+            self._try(case, "constructed")
+
+    def _constructions(self) -> Iterator[Case]:
+        property, constants = self.judge.property, self.judge.constants
+        with blaming(f"{self.judge.label}, in a construction", property.constructions):
+            built = [*(property.constructions(constants) if property.constructions else ())]
+            built += [sharp.witness(constants) for sharp in property.sharp]
+            return iter([as_case(case) for case in built])
+
+    def _generating(self) -> Any:
+        return blaming(f"{self.judge.label}, while generating cases", self.judge.property.cases)
+
+    def _try_recipe(self, recipe: bytes, origin: Origin) -> None:
+        with self._generating():
+            drawn = self.drawer.draw(recipe)
+            try:
+                case = None if drawn is None else self.judge.complete(drawn[0])
+            except NotFinite:
+                return
+        if drawn is not None and case is not None:
+            self._try(case, origin, drawn[1])
+
+    def _try(self, case: Case, origin: Origin, recipe: bytes | None = None) -> None:
+        if not self.tally.is_new(fingerprint(case)):
+            return
+        trial = Trial(self.judge.verdict(case), origin, recipe)
+        self.tally.add(trial)
+        if origin == "generated":
+            self.tally.count_draw(trial.verdict)
+        if origin != "searched" and trial.verdict.applies:
+            self._check_implementation(trial)
+
+    def _check_implementation(self, trial: Trial) -> None:
+        for check in self.judge.property.implementation if self.defect is None else ():
+            if defect_in(trial.verdict, check):
+                self.defect = Defect(check, trial)
+                return
+
+
+def defect_in(verdict: Verdict, check: Condition) -> str:
+    """How a check of the implementation fails on this case; empty if it does not."""
+    try:
+        outcome = verdict.scope.decide(check) if verdict.applies else None
+    except Exception as error:
+        return f"raised {describe(error)}"
+    if outcome is None or outcome.truth is not Truth.FAILS:
+        return ""
+    return (
+        "is false"
+        if outcome.small is None
+        else f"is false: {outcome.small:.10g} against {outcome.large:.10g}"
+    )

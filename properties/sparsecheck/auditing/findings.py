@@ -1,0 +1,145 @@
+"""What a referee would ask: how sharp each constant is, and whether each premise is needed.
+
+Whatever a property declares is verified here on every run. A declaration that does not verify is a mistake in
+the property, which is listed in `mistakes` and kept out of the report's findings.
+"""
+
+import math
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from numpy.random import Generator
+
+from sparsecheck.auditing.blame import blaming
+from sparsecheck.auditing.cases import as_case
+from sparsecheck.auditing.evidence import explain
+from sparsecheck.auditing.exploring import Exploration
+from sparsecheck.auditing.judging import Judge, Verdict
+from sparsecheck.auditing.property import Sharp, Without
+from sparsecheck.reporting.results import Bound, Premise
+from sparsespec.claim import Condition, Scope, statement_of
+from sparsespec.comparison import Truth
+
+_QUANTILES = 200
+
+# A witness whose ratio is this near 1 attains the constant: irrational extremes have to be rounded.
+_ATTAINED = 1e-6
+
+
+@dataclass
+class Findings:
+    exploration: Exploration
+    mistakes: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self._judge = self.exploration.judge
+        self._property = self._judge.property
+        self._stated = Judge(self._property)
+
+    def bounds(self) -> tuple[Bound, ...]:
+        """One for each sharp constant, and one for each other conclusion that gave a ratio."""
+        bounds = []
+        for conclusion in self._judge.claim.conclusions:
+            measured = self._measured(conclusion)
+            known = [sharp for sharp in self._property.sharp if sharp.conclusion is conclusion]
+            if known:
+                bounds += [self._with_sharp(measured, sharp) for sharp in known]
+            elif measured.origin:
+                bounds.append(measured)
+        return tuple(bounds)
+
+    def premises(self) -> tuple[Premise, ...]:
+        return tuple(map(self._premise, self._judge.claim.premises))
+
+    def remarks(self, rng: Generator) -> tuple[str, ...]:
+        stated = self._stated
+        scope = Scope(stated.claim, stated.constants, {"rng": rng, "effort": self.exploration.effort})
+        verified = []
+        for remark in self._property.remarks:
+            outcome = stated.decide(scope, remark)
+            if outcome is not None and outcome.holds:
+                verified.append(statement_of(remark))
+            else:
+                self.mistakes.append(f"a side remark does not hold: {statement_of(remark)}")
+        return tuple(verified)
+
+    def _measured(self, conclusion: Condition) -> Bound:
+        name, tally = conclusion.__name__, self.exploration.tally
+        bound = Bound(name, statement_of(conclusion))
+        if name not in tally.leaders:
+            return bound
+        closest = tally.leaders[name][0]
+        ratio = closest.verdict.ratio(name)
+        ratios = [outcome.ratio or 0.0 for _, outcome in tally.compared[name]]
+        finite = list(filter(math.isfinite, ratios))
+        levels = np.linspace(0, 1, min(len(finite), _QUANTILES))
+        return replace(
+            bound,
+            closest=ratio if ratio is not None and math.isfinite(ratio) else None,
+            ratios=tuple(np.quantile(finite, levels, method="nearest").tolist()) if finite else (),
+            searched=self._searched(name),
+            origin=closest.origin,
+            witness=explain(self._judge, closest.verdict),
+        )
+
+    def _searched(self, name: str) -> str:
+        tally = self.exploration.tally
+        if name not in self.exploration.searched or tally.refutation:
+            return ""
+        reached = max(tally.best.get((name, origin), -math.inf) for origin in ("generated", "searched"))
+        return f"Generation and guided search reached a ratio of {reached:.4g} and found no counterexample."
+
+    def _with_sharp(self, bound: Bound, sharp: Sharp) -> Bound:
+        name, constant = bound.name, sharp.constant
+        bound = replace(bound, constant=constant, stated=str(self._judge.claim.constants[constant]))
+        at_valid = self._witness(sharp, sharp.valid)
+        if sharp.invalid:
+            shown = self._witness(sharp, sharp.invalid).refutes
+            witnessed = f"A witness refutes {constant} = {sharp.invalid}."
+        else:
+            shown = (at_valid.ratio(name) or 0) >= 1 - _ATTAINED
+            witnessed = f"A witness attains equality at {constant} = {sharp.valid}."
+        if not (shown and at_valid.applies and at_valid.decided and not at_valid.refutes):
+            self.mistakes.append(f"the witness for {constant} = {sharp.valid} does not verify")
+            return bound
+        if set(self._judge.changes) - {constant}:
+            witnessed += " The other constants are taken as stated."
+        ratio = (
+            self._witness(sharp, bound.stated).ratio(name) if constant not in self._judge.changes else None
+        )
+        return replace(
+            bound,
+            sharp=sharp.label or sharp.valid,
+            sharp_ratio=ratio,
+            proved=sharp.proved,
+            witnessed=witnessed,
+        )
+
+    def _witness(self, sharp: Sharp, value: str) -> Verdict:
+        judge = Judge(self._property, {sharp.constant: value})
+        with blaming(f"{judge.label}, in a witness", sharp.witness):
+            return judge.verdict(as_case(sharp.witness(judge.constants)))
+
+    def _premise(self, condition: Condition) -> Premise:
+        name, tally = condition.__name__, self.exploration.tally
+        declared = [without for without in self._property.necessity if without.premise is condition]
+        found = [self._necessity(without) for without in declared]
+        if not declared and name in tally.needed:
+            finding = "Needed: a generated case that fails only this premise breaks a conclusion."
+            found = [(finding, explain(self._judge, tally.needed[name]))]
+        necessity = " ".join(finding for finding, _ in found if finding)
+        witness = "\n\n".join(witness for _, witness in found if witness)
+        return Premise(name, statement_of(condition), tally.held[name], necessity, witness)
+
+    def _necessity(self, without: Without) -> tuple[str, str]:
+        if without.witness is None:
+            return without.finding, ""
+        name = without.premise.__name__
+        with blaming(f"{self._stated.label}, in the witness for {name}", without.witness):
+            case = as_case(without.witness() if callable(without.witness) else without.witness)
+        verdict = self._stated.verdict(case)
+        excused = {name, *(premise.__name__ for premise in without.also)}
+        if verdict.premises[name].truth is Truth.FAILS and verdict.broken and set(verdict.unmet) <= excused:
+            return without.finding, explain(self._stated, verdict)
+        self.mistakes.append(f"the counterexample without {name} does not verify")
+        return "", ""

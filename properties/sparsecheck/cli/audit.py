@@ -1,0 +1,52 @@
+"""`sparsecheck audit`."""
+
+from pathlib import Path
+
+import click
+
+from sparsecheck.cli.options import out_option, run_options
+from sparsecheck.cli.session import generate
+from sparsecheck.errors import InputError
+from sparsecheck.runner import Effort, Run
+
+
+@click.command()
+@click.argument("claims", nargs=-1, metavar="[CLAIM]...")
+@click.option("--set", "assignments", multiple=True, metavar="NAME=VALUE", help="Change a constant.")
+@click.option("--claims", "file", type=click.Path(path_type=Path), metavar="FILE.py", help="Your own claims.")
+@click.option("--no-constructions", is_flag=True, help="Leave out the known extreme cases: search alone.")
+@out_option("sparsecheck-out")
+@run_options
+def audit(
+    claims: tuple[str, ...],
+    assignments: tuple[str, ...],
+    file: Path | None,
+    no_constructions: bool,
+    out: Path | None,
+    seed: int,
+    effort: Effort,
+    jobs: int | None,
+    scheduler: str | None,
+) -> None:
+    """Test claims: whether each is true, how sharp it is, and which premises it needs."""
+    from sparsecheck import auditing
+
+    constants = _constants(assignments)
+    generate(
+        lambda run: auditing.audit(
+            *claims, constants=constants, file=file, constructions=not no_constructions, run=run
+        ),
+        Run(seed, effort, jobs, scheduler),
+        out,
+    )
+
+
+def _constants(assignments: tuple[str, ...]) -> dict[str, str]:
+    constants: dict[str, str] = {}
+    for assignment in assignments:
+        name, equals, value = (part.strip() for part in assignment.partition("="))
+        if not equals:
+            raise InputError(f"--set takes NAME=VALUE, such as kappa2=50/91, not {assignment!r}")
+        if constants.setdefault(name, value) != value:
+            raise InputError(f"--set gives {name} two values")
+    return constants

@@ -1,0 +1,182 @@
+"""A claim: named constants, premises and conclusions, each an ordinary function.
+
+A premise, a conclusion or a definition names what it needs in its parameters: fields of the case, constants,
+and definitions. Its docstring is its statement. It receives
+
+- arrays of numbers as `Array`, and floats, Fractions and constants as `Real`, so its arithmetic is exact;
+- ints, strings, tuples and boolean masks as they are;
+- the case itself, unconverted, under the name `case`.
+
+A premise or conclusion returns `small <= large`, `at_most(...)`, `equal(...)`, a bool, or several of these,
+all of which must hold. A conclusion returns None for a case about which it says nothing.
+"""
+
+import inspect
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import lru_cache
+from random import Random
+from typing import Any
+
+import numpy as np
+from flint import ctx
+
+from sparsespec.array import exactly
+from sparsespec.comparison import Comparison, Doubts, Truth, conjunction, recording
+from sparsespec.constants import parse_constant
+from sparsespec.real import PRECISION, Real
+
+Case = Mapping[str, Any]
+Constants = Mapping[str, Real]
+Condition = Callable[..., Any]
+
+# How often a verdict reached in floats is recomputed from inputs that are moved in their last bits.
+_JITTERS = 12
+
+
+@dataclass(frozen=True)
+class Claim:
+    """For every case that meets all the premises, all the conclusions hold."""
+
+    id: str
+    statement: str
+    premises: Sequence[Condition] = ()
+    conclusions: Sequence[Condition] = ()
+    constants: Mapping[str, str | int | float | Fraction] = field(default_factory=dict)
+    definitions: Sequence[Callable[..., Any]] = ()  # a field of the case with the same name takes precedence
+    title: str = ""
+    formulas: Sequence[str] = ()  # in TeX, one line each, without $
+    conventions: Sequence[str] = ()  # readings chosen where the textbook statement is silent
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"\w[\w.-]{0,79}", self.id):
+            raise ValueError(f"a claim's id is up to 80 letters, digits and hyphens, not {self.id!r}")
+        if not self.conclusions:
+            raise ValueError(f"{self.id} has no conclusions")
+        names = [name_of(part) for part in (*self.premises, *self.conclusions, *self.definitions)]
+        if repeated := sorted({name for name in names if names.count(name) > 1}):
+            raise ValueError(f"{self.id} has two functions named {repeated[0]}; give each its own `def`")
+        self.values()
+
+    def values(self) -> Constants:
+        return {name: parse_constant(str(value)) for name, value in self.constants.items()}
+
+    def with_constants(self, changes: Mapping[str, str]) -> "Claim":
+        return replace(self, constants={**self.constants, **changes})
+
+
+def name_of(function: Callable[..., Any]) -> str:
+    if not inspect.isfunction(function):
+        raise ValueError(f"expected a function, not {function!r}")
+    return function.__name__
+
+
+def statement_of(function: Callable[..., Any]) -> str:
+    """The first paragraph of the docstring, on one line."""
+    return " ".join((inspect.getdoc(function) or function.__name__).split("\n\n")[0].split())
+
+
+class Scope:
+    """One case under one claim. Each name is converted or computed once, when it is first needed."""
+
+    def __init__(self, claim: Claim, constants: Constants, case: Case, jitter: Random | None = None) -> None:
+        self._claim, self._constants, self._case, self._jitter = claim, constants, case, jitter
+        self._definitions = {definition.__name__: definition for definition in claim.definitions}
+        self._known: dict[str, tuple[Any, Doubts]] = {}
+
+    def __getitem__(self, name: str) -> Any:
+        return self._lookup(name)[0]
+
+    def decide(self, condition: Condition) -> Comparison | None:
+        """Evaluate a premise or a conclusion. Rounding never makes it fail, nor a tie count as proved."""
+        outcome, doubts = self._decide_once(condition)
+        if outcome is None:
+            return None
+        if doubts.branches:
+            outcome = replace(outcome, branches=tuple(doubts.branches))
+        if doubts.floated and outcome.truth is Truth.FAILS:
+            return replace(outcome, truth=self._under_jitter(condition, outcome))
+        if doubts.guessed and outcome.small is None:
+            return replace(outcome, truth=Truth.TIED if outcome.holds else Truth.UNKNOWN)
+        return outcome
+
+    def _under_jitter(self, condition: Condition, failure: Comparison) -> Truth:
+        """A failure computed in floats stands only if it is far larger than the effect of rounding."""
+        jitter = Random(0)
+        reruns = [
+            Scope(self._claim, self._constants, self._case, jitter)._decide_once(condition)[0]
+            for _ in range(_JITTERS)
+        ]
+        excesses = [
+            abs(run.small - run.large)
+            for run in (failure, *reruns)
+            if run is not None and run.small is not None and run.large is not None
+        ]
+        persists = all(run is not None and run.truth is Truth.FAILS for run in reruns)
+        if not excesses:
+            return Truth.FAILS if persists else Truth.UNKNOWN
+        # An excess that is real moves by a sliver of itself; one made of rounding moves by about itself.
+        return Truth.FAILS if persists and max(excesses) <= 1.1 * min(excesses) else Truth.TIED
+
+    def _decide_once(self, condition: Condition) -> tuple[Comparison | None, Doubts]:
+        return self._call(condition, lambda returned: _as_comparison(returned, condition))
+
+    def _call(self, function: Callable[..., Any], finish: Callable[[Any], Any]) -> tuple[Any, Doubts]:
+        doubts = Doubts(jitter=self._jitter)
+        arguments = {}
+        for name, optional in _parameters(function):
+            if self._has(name):
+                value, inherited = self._lookup(name)
+                # A copy, so that a function that works in place cannot change what the next one sees.
+                arguments[name] = value.copy() if isinstance(value, np.ndarray) else value
+                doubts.floated |= inherited.floated
+                doubts.guessed |= inherited.guessed
+            elif not optional:
+                known = ", ".join(dict.fromkeys([*self._case, *self._constants, *self._definitions]))
+                raise NameError(f"{function.__name__} asks for {name}, which is not one of: {known}")
+        with recording(doubts), ctx.workprec(PRECISION):
+            return finish(function(**arguments)), doubts
+
+    def _has(self, name: str) -> bool:
+        return name == "case" or name in self._constants or name in self._case or name in self._definitions
+
+    def _lookup(self, name: str) -> tuple[Any, Doubts]:
+        if name not in self._known:
+            if name == "case":
+                self._known[name] = self._case, Doubts()
+            elif name in self._constants:
+                self._known[name] = self._constants[name], Doubts()
+            elif name in self._case:
+                self._known[name] = _exact_field(self._case[name]), Doubts()
+            else:
+                self._known[name] = self._call(self._definitions[name], lambda value: value)
+        return self._known[name]
+
+
+@lru_cache(maxsize=1024)
+def _parameters(function: Callable[..., Any]) -> list[tuple[str, bool]]:
+    parameters = inspect.signature(function).parameters.values()
+    return [(parameter.name, parameter.default is not parameter.empty) for parameter in parameters]
+
+
+def _exact_field(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return value if value.dtype == bool else exactly(value)
+    if isinstance(value, (list, tuple)):
+        return type(value)(map(_exact_field, value))
+    return exactly(value) if isinstance(value, (float, np.floating, Fraction)) else value
+
+
+def _as_comparison(returned: Any, condition: Condition) -> Comparison | None:
+    if returned is None or isinstance(returned, Comparison):
+        return returned
+    if isinstance(returned, (bool, np.bool_)) or getattr(returned, "dtype", None) == np.bool_:
+        return Comparison(Truth.HOLDS if np.all(returned) else Truth.FAILS)
+    if isinstance(returned, Iterable) and not isinstance(returned, (str, np.ndarray)):
+        parts = [part for each in returned if (part := _as_comparison(each, condition)) is not None]
+        return conjunction(parts) if parts else None
+    raise TypeError(
+        f"{condition.__name__} returned {type(returned).__name__}; return a comparison such as `a <= b`"
+    )
