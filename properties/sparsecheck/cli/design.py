@@ -1,0 +1,38 @@
+"""`sparsecheck design`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from sparsecheck.cli.data_options import data_options
+from sparsecheck.cli.options import out_option
+from sparsecheck.cli.session import conclude
+
+
+@click.command(short_help="Say whether the Lasso's theory applies to your design.")
+@data_options
+@click.option(
+    "--sparsity", type=int, required=True, metavar="S", help="How many true coefficients are nonzero."
+)
+@click.option("--sigma", type=float, help="The scale of the noise, for τ and the error bounds.")
+@click.option(
+    "--delta", type=float, default=0.05, show_default=True, help="The chance that a bound may fail."
+)
+@click.option(
+    "--budget",
+    type=float,
+    default=3.0,
+    show_default=True,
+    metavar="SECONDS",
+    help="Roughly how long to narrow the RE bracket.",
+)
+@out_option(None)
+def design(data: Path, sparsity: int, out: Path | None, **options: Any) -> None:
+    """Report the coherence and restricted eigenvalue of DATA, and the error bounds whose premises hold.
+
+    DATA is a CSV, TSV, .npy, .npz or svmlight file. Exits with 0 whenever it could answer.
+    """
+    from sparsecheck import analysis
+
+    conclude(lambda: analysis.design(data, sparsity, **options).report, out, keep=(data,))

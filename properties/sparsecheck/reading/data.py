@@ -1,0 +1,196 @@
+"""A design matrix with its response and weights, from any source."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from os import PathLike
+from os.path import exists
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from sparsecheck.errors import InputError
+from sparsecheck.reading.arrays import as_sparse, as_table, read_npy, read_npz
+from sparsecheck.reading.cells import listing
+from sparsecheck.reading.files import blaming, extension, read_bytes
+from sparsecheck.reading.names import match_names
+from sparsecheck.reading.predictors import (
+    check_header,
+    choose_predictors,
+    describe_columns,
+    find_column,
+    require_column,
+)
+from sparsecheck.reading.svmlight import is_svmlight, read_svmlight
+from sparsecheck.reading.tables import Table, read_table
+from sparsecheck.reading.vectors import Vector, load_vector
+from sparsespec.problem import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    origin: str
+    X: Any  # finite float64, dense or sparse
+    names: tuple[str, ...] | None
+    numbers: Sequence[int]  # what the columns are called if they have no names
+    y: Floats | None = None
+    weights: Floats | None = None
+    notes: tuple[str, ...] = ()
+
+    def label(self, column: int) -> str | int:
+        return self.numbers[column] if self.names is None else self.names[column]
+
+    def name(self, column: int) -> str:
+        return f"column {self.numbers[column]}" if self.names is None else self.names[column]
+
+
+@dataclass(frozen=True, eq=False)
+class _Source:
+    """What a file or an object holds: a table or a finished sparse design, and arrays that came with it."""
+
+    content: Table | Dataset
+    arrays: dict[str, Any] = field(default_factory=dict)
+
+
+def load_data(
+    data: Any,
+    response: Any = None,
+    weights: Any = None,
+    *,
+    drop: Sequence[str] = (),
+    keep: Sequence[str] = (),
+    first_feature: int | None = None,
+    coef: Vector | None = None,
+) -> Dataset:
+    """Read `data`, a path or an object in memory.
+
+    `response` and `weights` are each the name of a column, the name of an array in the same archive, a path,
+    or the numbers themselves. `coef` is a fit to this data, and settles which columns are predictors.
+    """
+    source = _open(Path(data), coef, first_feature) if isinstance(data, str | PathLike) else _wrap("X", data)
+    content = source.content
+    n = len(content.cells) if isinstance(content, Table) else content.X.shape[0]
+    if not n:
+        raise InputError(f"{content.origin} has no rows")
+    if response is None and "y" in source.arrays:
+        response = "y"
+    y, y_column = _find_vector(source, response, "the response", n)
+    w, w_column = _find_vector(source, weights, "the weights", n)
+    if y_column is not None and y_column == w_column:
+        raise InputError(f"column {response!r} cannot be both the response and the weights")
+    if w is not None:
+        _check_weights(w)
+    if isinstance(content, Table):
+        content = _from_table(content, {y_column, w_column}, _as_list(drop), _as_list(keep), coef)
+    elif drop or keep:
+        raise InputError(f"{content.origin} is sparse; columns can be dropped or kept only in a table")
+    if not content.X.shape[1]:
+        raise InputError(" ".join([f"{content.origin} has no predictors.", *content.notes]))
+    notes = (*content.notes, *(y.notes if y else ()), *(w.notes if w else ()))
+    return replace(content, y=y.values if y else None, weights=w.values if w else None, notes=notes)
+
+
+def _as_list(names: Sequence[str]) -> Sequence[str]:
+    return [names] if isinstance(names, str) else names
+
+
+def _open(path: Path, coef: Vector | None, first_feature: int | None) -> _Source:
+    suffix = extension(path)
+    if suffix == ".npy":
+        return _wrap(str(path), read_npy(path))
+    if suffix == ".npz":
+        arrays = read_npz(path)
+        matrices = [name for name in arrays if name in ("X", "x")] or [
+            name for name, array in arrays.items() if array.ndim == 2 and array.shape[1] > 1
+        ]
+        if len(matrices) != 1:
+            raise InputError(f"{path} holds {listing(list(arrays)) or 'nothing'}; name the design matrix 'X'")
+        return _Source(_wrap(str(path), arrays.pop(matrices[0])).content, arrays)
+    with blaming(path):
+        content = read_bytes(path)
+    if not is_svmlight(suffix, content):
+        return _Source(read_table(path, content))
+    X, y, first = read_svmlight(path, content, None if coef is None else coef.predictors, first_feature)
+    return _Source(
+        Dataset(str(path), as_sparse(str(path), X), None, range(first, first + X.shape[1])), {"y": y}
+    )
+
+
+def _is_sparse_frame(data: Any) -> bool:
+    dtypes = list(data.dtypes) if isinstance(data, pd.DataFrame) else []
+    return bool(dtypes) and all(
+        isinstance(dtype, pd.SparseDtype) and dtype.fill_value == 0 for dtype in dtypes
+    )
+
+
+def _wrap(origin: str, data: Any) -> _Source:
+    names = None
+    if _is_sparse_frame(data):
+        names, data = as_table(origin, data.iloc[:0]).header, data.sparse.to_coo()
+    if sparse.issparse(data):
+        X = as_sparse(origin, data)
+        return _Source(Dataset(origin, X, names, range(X.shape[1])))
+    return _Source(as_table(origin, data))
+
+
+def _find_vector(source: _Source, wanted: Any, role: str, n: int) -> tuple[Vector | None, int | None]:
+    """The response or the weights, and their column if they are one."""
+    content = source.content
+    if wanted is None:
+        return None, None
+    if isinstance(wanted, str):
+        if isinstance(content, Table):
+            check_header(content)
+            if (column := find_column(content, wanted)) is not None:
+                origin = f"{content.origin}, column {content.name(column)!r}"
+                return Vector(
+                    origin, content.numbers([column])[:, 0], rows=content.cells.index.tolist()
+                ), column
+        if (key := match_names([wanted], list(source.arrays))[0]) is not None:
+            role, wanted = f"{content.origin} ({wanted})", list(source.arrays.values())[key]
+        elif not exists(wanted):
+            if source.arrays:
+                choices = f"its other arrays are {listing(list(source.arrays))}"
+            else:
+                choices = (
+                    describe_columns(content) if isinstance(content, Table) else "it holds only a matrix"
+                )
+            raise InputError(
+                f"{content.origin} has no column {wanted!r} for {role}, and no file has that name; {choices}"
+            )
+    vector = load_vector(role, wanted).of_length(n)
+    if len(vector.values) != n:
+        raise InputError(
+            f"{vector.origin} has {len(vector.values):,} values, but {content.origin} has {n:,} rows"
+        )
+    return vector, None
+
+
+def _check_weights(weights: Vector) -> None:
+    if (negative := np.flatnonzero(weights.values < 0)).size:
+        raise InputError(
+            f"{weights.place(negative[0])}: the weight {weights.values[negative[0]]:g} is negative"
+        )
+    if not weights.values.any():
+        raise InputError(f"{weights.origin}: every weight is zero")
+
+
+def _from_table(
+    table: Table, taken: set[int | None], drop: Sequence[str], keep: Sequence[str], coef: Vector | None
+) -> Dataset:
+    check_header(table)
+    taken = taken | {require_column(table, name) for name in drop}
+    kept = {require_column(table, name) for name in keep}
+    if clash := sorted(kept & taken):
+        raise InputError(f"column {table.name(clash[0])!r} cannot be kept as a predictor and also set aside")
+    columns, notes = choose_predictors(
+        table,
+        [j for j in range(table.width) if j not in taken],
+        kept,
+        None if coef is None else coef.labels,
+        None if coef is None else len(coef.predictors),
+    )
+    names = None if table.header is None else tuple(table.header[j] for j in columns)
+    return Dataset(table.origin, table.numbers(columns), names, columns, notes=(*table.notes, *notes))

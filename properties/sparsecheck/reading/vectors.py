@@ -1,0 +1,119 @@
+"""A list of numbers, perhaps with a label for each: coefficients, a response or weights."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from sparsecheck.errors import InputError
+from sparsecheck.reading.arrays import as_vector, read_npy, read_npz
+from sparsecheck.reading.cells import is_number_like, listing
+from sparsecheck.reading.files import blaming, extension, read_bytes
+from sparsecheck.reading.names import is_intercept, is_unnamed
+from sparsecheck.reading.predictors import counts_rows
+from sparsecheck.reading.tables import Table, clean, frame_table, read_table
+from sparsespec.problem import Floats
+
+_VALUE_HEADER = re.compile(r"coef(ficient)?s?_?|estimates?|values?|beta|theta|weights?", re.IGNORECASE)
+_LABEL_HEADER = re.compile(r"(name|term|feature|variable|predictor|column|index)s?", re.IGNORECASE)
+
+
+@dataclass(frozen=True, eq=False)
+class Vector:
+    origin: str
+    values: Floats
+    labels: tuple[str, ...] | None = None
+    rows: Sequence[object] = ()  # where each value stands in its table
+    notes: tuple[str, ...] = ()
+    may_start_with_header: bool = False  # pandas heads an unnamed Series with "0"
+
+    @property
+    def predictors(self) -> Floats:
+        """The values, without one that is labelled as an intercept."""
+        return self.values[[not is_intercept(label) for label in self.labels]] if self.labels else self.values
+
+    def place(self, position: int) -> str:
+        return f"{self.origin}, row {self.rows[position]}" if self.rows else self.origin
+
+    def of_length(self, length: int) -> "Vector":
+        """Without the first value, if that is pandas' header and the length confirms it."""
+        if not self.may_start_with_header or len(self.values) != length + 1:
+            return self
+        note = f"{self.origin}: the 0 on the first line was read as the header that pandas writes."
+        return replace(self, values=self.values[1:], notes=(*self.notes, note), may_start_with_header=False)
+
+
+def load_vector(origin: str, source: Any) -> Vector:
+    """From a path, a mapping, a Series, a data frame or an array. `origin` names an object in messages."""
+    if isinstance(source, str | PathLike):
+        return _read_vector(Path(source))
+    if isinstance(source, pd.DataFrame):
+        if len(source) == 1 < source.shape[1] or source.index.equals(pd.RangeIndex(len(source))):
+            return _table_vector(frame_table(origin, source))
+        return _table_vector(frame_table(origin, source.reset_index(names="")))
+    if isinstance(source, Mapping):
+        source = pd.Series(source)
+    if isinstance(source, pd.Series) and not source.index.equals(pd.RangeIndex(len(source))):
+        return Vector(origin, as_vector(origin, source), tuple(map(clean, source.index)))
+    return Vector(origin, as_vector(origin, source))
+
+
+def _read_vector(path: Path) -> Vector:
+    suffix = extension(path)
+    if suffix == ".npy":
+        return Vector(str(path), as_vector(str(path), read_npy(path)))
+    if suffix == ".npz":
+        arrays = read_npz(path)
+        if len(arrays) != 1:
+            raise InputError(f"{path} must hold one array, but holds {listing(list(arrays)) or 'none'}")
+        return Vector(str(path), as_vector(str(path), *arrays.values()))
+    with blaming(path):
+        return _table_vector(read_table(path, read_bytes(path), vector=True))
+
+
+def _table_vector(table: Table) -> Vector:
+    if table.cells.empty:
+        raise InputError(f"{table.origin} is empty")
+    columns = [j for j in range(table.width) if not is_unnamed(table.name(j))]
+    if len(table.cells) == 1 and sum(is_number_like(table.texts(j)[0]) for j in columns) > 1:
+        names = None if table.header is None else tuple(table.name(j) for j in columns)
+        return Vector(table.origin, table.numbers(columns)[0], names, notes=table.notes)
+    if table.width == 1:
+        first, *rest = table.texts(0)
+        # pandas writes every float with a point or an exponent, so a bare 0 among them is not one.
+        headed = (
+            table.header is None and first == "0" and not any(cell.lstrip("-").isdigit() for cell in rest)
+        )
+        return Vector(table.origin, table.numbers([0])[:, 0], notes=table.notes, may_start_with_header=headed)
+    label, value = _label_and_value(table)
+    labels = tuple(table.texts(label))
+    if "(Intercept)" in labels:
+        # R prints the zeros of a sparse matrix as dots.
+        table = replace(table, cells=table.cells.replace(".", "0"))
+    rows = tuple(table.cells.index)
+    return Vector(table.origin, table.numbers([value])[:, 0], labels, rows, table.notes)
+
+
+def _label_and_value(table: Table) -> tuple[int, int]:
+    columns = range(table.width)
+    called_values = [j for j in columns if _VALUE_HEADER.fullmatch(table.name(j))]
+    others = [j for j in columns if j not in called_values]
+    called_labels = [j for j in others if _LABEL_HEADER.fullmatch(table.name(j))]
+    words = [j for j in others if table.is_text(j)]
+    indexes = [j for j in others[:1] if is_unnamed(table.name(j)) or counts_rows(table, j)]
+    # Names say more than an index does, and of two columns of words the one headed as names says most.
+    labels = [j for j in called_labels if j in words] or words or called_labels or indexes
+    if table.width == 2 and labels:
+        return labels[0], 1 - labels[0]
+    values = called_values or [j for j in others if j not in (*words, *called_labels, *indexes)]
+    if not labels or len(values) != 1:
+        found = f"the columns {listing(list(table.header))}" if table.header else f"{table.width} columns"
+        raise InputError(
+            f"{table.origin} has {found}; it should hold one list of numbers (one fit), "
+            "as one number a line or as a name and a number"
+        )
+    return labels[0], values[0]
