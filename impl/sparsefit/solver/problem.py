@@ -1,0 +1,181 @@
+"""A weighted Lasso with an intercept, restated as a plain one.
+
+With W = Σw, the solver minimises W·Q = ‖ỹ − X̃θ‖² + 2 Σ λⱼ|θⱼ|, where a tilde means centred and then
+multiplied by √w, and λⱼ = level · factorⱼ. The level is Wτ. The factors are 1 unless the columns
+had to be rescaled. Every transformed vector has a *size*, at least its norm: `Design.rounding` times
+the two sizes bounds the error of a computed inner product, the transformation's own error included.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sparsefit.solver import columns as kernels
+from sparsefit.solver.columns import Columns
+from sparsefit.solver.jit import Indices
+from sparsefit.validation import Array
+
+UNIT_ROUNDOFF = 2.0**-53
+_NOTHING = np.empty(0)
+# A sparse column with more of its square than this in its mean is centred in storage, to keep its digits.
+_NEARLY_CONSTANT = 0.9
+
+
+class Loss(NamedTuple):
+    """How the rows count: positive weights, if any, and whether there is an intercept."""
+
+    weights: Array | None
+    total: float
+    fit_intercept: bool
+
+    @classmethod
+    def of(cls, n: int, weights: Array | None, fit_intercept: bool) -> "Loss":
+        """The loss on n rows, with the total weight correctly rounded."""
+        return cls(weights, float(n) if weights is None else math.fsum(weights), fit_intercept)
+
+    def roots(self, n: int) -> Array:
+        """√w."""
+        return np.ones(n) if self.weights is None else np.sqrt(self.weights)
+
+    def transform(self, vectors: Array) -> tuple[Array, Array, Array]:
+        """Each row centred and weighted, its mean, and how far its size exceeds its norm (in squares)."""
+        means = excess = np.zeros(len(vectors))
+        if self.fit_intercept:
+            # Subtracting one of the entries first loses nothing to a large mean, and zeroes a constant.
+            anchors = vectors[:, 0 if self.weights is None else self.weights.argmax()]
+            vectors = vectors - anchors[:, None]
+            shifts = (
+                vectors @ (np.ones(vectors.shape[1]) if self.weights is None else self.weights) / self.total
+            )
+            vectors -= shifts[:, None]
+            means, excess = anchors + shifts, self.total * shifts**2
+        if self.weights is not None:
+            vectors = np.multiply(vectors, np.sqrt(self.weights), out=vectors if self.fit_intercept else None)
+        return vectors, means, excess
+
+
+class Batch(NamedTuple):
+    """Problems that share a design, one in each row."""
+
+    raw: Array  # y
+    values: Array  # ỹ
+    means: Array
+    sizes: Array
+    norms: Array
+    moments: Array  # X̃'ỹ
+    levels: Array
+
+    def take(self, rows: slice | Indices) -> "Batch":
+        """Some of the problems."""
+        return Batch(*[field[rows] for field in self])
+
+
+@dataclass(eq=False, slots=True)
+class Design:
+    """X̃, with what is known about its columns."""
+
+    raw: Any  # X
+    loss: Loss
+    dense: Array | None  # X̃ in C or Fortran order, unless it is sparse
+    columns: Columns | None  # X̃, unless it is in C order
+    offsets: Array | None  # Sparse columns are stored uncentred: x̃ⱼ = stored − offsetⱼ · unit.
+    means: Array
+    sizes: Array
+    squares: Array  # ‖x̃ⱼ‖²
+    factors: Array
+    rounding: float
+
+    def unit(self) -> Array:
+        """The direction that centring removes."""
+        return self.loss.roots(self.raw.shape[0]) / math.sqrt(self.loss.total)
+
+    def scores(self, vectors: Array) -> Array:
+        """X̃'v for each row v."""
+        if self.dense is not None:
+            return vectors @ self.dense
+        assert self.columns is not None
+        scores = np.empty((len(vectors), len(self.sizes)))
+        for vector, out in zip(vectors, scores, strict=True):
+            kernels.correlate(*self.columns, np.ascontiguousarray(vector), out, _NOTHING)
+        if self.offsets is not None:
+            scores -= np.outer(vectors @ self.unit(), self.offsets)
+        return scores
+
+    def gather(self, which: Indices, out: Array) -> Array:
+        """Write some columns of X̃ into the rows of `out`."""
+        if self.dense is None:
+            assert self.columns is not None
+            out[:] = 0.0
+            for (start, stop), row in zip(
+                zip(*self.columns.select(which)[2:], strict=True), out, strict=True
+            ):
+                row[self.columns.rows[start:stop]] = self.columns.data[start:stop]
+            if self.offsets is not None:
+                out -= np.outer(self.offsets[which], self.unit())
+        elif self.columns is None:
+            kernels.gather(self.dense, which, out)
+        else:
+            self.dense.T.take(which, axis=0, out=out, mode="clip")  # "raise" would go through a buffer
+        return out
+
+
+def restate(X: Any, responses: Array, tau: float, loss: Loss) -> tuple[Design, Batch]:
+    """The problems for the rows of `responses`. A plain contiguous or CSC matrix is read once, in place."""
+    n, d = X.shape
+    values, response_means, response_excess = loss.transform(responses)
+    first, moments, squares = np.array(values[0]), np.zeros((1, d)), np.zeros(d)
+    dense = columns = offsets = None
+    if isinstance(X, np.ndarray):
+        transposed, means, excess = loss.transform(X.T)
+        dense = transposed.T
+        if not (dense.flags.forc and dense.flags.aligned):
+            dense = dense.copy(order="K")
+        if dense.flags.f_contiguous:
+            columns = Columns.dense(dense.T)
+        else:
+            kernels.correlate_by_rows(dense, first, moments[0], squares)
+    else:
+        columns, offsets, means, excess = _transform_sparse(X, loss)
+    if columns is not None:
+        kernels.correlate(*columns, first, moments[0], squares)
+    response_squares = (
+        np.vecdot(values, values) if len(values) == 1 else np.einsum("ij,ij->i", values, values)
+    )
+    norms = response_sizes = np.sqrt(response_squares)
+    sizes = np.sqrt(squares)
+    if loss.fit_intercept:
+        sizes, response_sizes = np.sqrt(squares + excess), np.sqrt(response_squares + response_excess)
+    rounding = (3.03 if loss.fit_intercept else 1.01) * (n + 8) * UNIT_ROUNDOFF
+    design = Design(X, loss, dense, columns, offsets, means, sizes, squares, np.ones(d), rounding)
+    if offsets is not None:
+        squares -= offsets**2
+        moments -= offsets * (first @ design.unit())
+    if len(values) > 1:
+        moments = design.scores(values)
+    levels = np.array([loss.total * tau]).repeat(len(values))
+    return design, Batch(responses, values, response_means, response_sizes, norms, moments, levels)
+
+
+def _transform_sparse(X: Any, loss: Loss) -> tuple[Columns, Array | None, Array, Array]:
+    """Weighted columns, their offsets, their means, and the excess of their sizes."""
+    n, d = X.shape
+    columns, roots = Columns.sparse(X), loss.roots(n)
+    means, excess = np.zeros(d), np.zeros(d)
+    if loss.weights is not None:
+        columns = columns._replace(data=columns.data * roots[columns.rows])
+    if not loss.fit_intercept:
+        return columns, None, means, excess
+    offsets, squares = np.zeros(d), np.zeros(d)
+    kernels.correlate(*columns, roots / math.sqrt(loss.total), offsets, squares)
+    means = offsets / math.sqrt(loss.total)
+    full = np.flatnonzero(offsets**2 > _NEARLY_CONSTANT * squares)
+    if len(full):
+        centred, means[full], excess[full] = loss.transform(X[:, full].T.toarray())
+        starts, stops = columns.starts.copy(), columns.stops.copy()
+        starts[full] = len(columns.data) + n * np.arange(len(full))
+        stops[full], offsets[full] = starts[full] + n, 0.0
+        rows = np.concatenate([columns.rows, np.tile(np.arange(n, dtype=np.uint32), len(full))])
+        columns = Columns(np.concatenate([columns.data, centred.ravel()]), rows, starts, stops)
+    return columns, offsets, means, excess

@@ -1,0 +1,149 @@
+"""The columns that the solver is working on, with their Gram matrix and its factor, each built on demand."""
+
+import numpy as np
+
+from sparsefit.solver import active_set, gap
+from sparsefit.solver import columns as kernels
+from sparsefit.solver.columns import Columns
+from sparsefit.solver.jit import Indices
+from sparsefit.solver.problem import UNIT_ROUNDOFF, Batch, Design
+from sparsefit.validation import Array
+
+MAX_GRAM_COLUMNS = 8192  # The matrix and its factor then take 1 GiB.
+_NOTHING = np.empty(0)
+_SPARSE_TILE = 32
+
+
+class WorkingSet:
+    """Members are only ever added at the end, so everything computed about earlier ones stays valid."""
+
+    def __init__(self, design: Design, members: Indices) -> None:
+        self.design, self.members = design, members
+        self.n = design.raw.shape[0]
+        self.known = 0  # Members in the Gram matrix.
+        self._gathered = 0  # Members in the block.
+        self._held = 0  # Members in the factor.
+        self._block = self._gram = self._factor = _NOTHING
+        self._order = members[:0]
+        self._curvature: float | None = None
+
+    @classmethod
+    def complete(cls, design: Design) -> "WorkingSet":
+        """Every column, in order."""
+        everything = cls(design, np.arange(len(design.sizes), dtype=np.int64))
+        if design.dense is not None:
+            everything._block, everything._gathered = design.dense.T, len(design.sizes)
+        return everything
+
+    def add(self, columns: Indices) -> None:
+        """Take in more columns."""
+        self.members = np.concatenate([self.members, columns])
+
+    def block(self) -> Array:
+        """The members of a dense design, as rows."""
+        done, width = self._gathered, len(self.members)
+        if width > done:
+            if width > len(self._block):
+                old, self._block = self._block, np.empty((min(3 * width, len(self.design.sizes)), self.n))
+                if done:
+                    self._block[:done] = old[:done]
+            self.design.gather(self.members[done:], self._block[done:width])
+            self._gathered = width
+        return self._block[:width]
+
+    def columns(self) -> Columns:
+        """The members, in place unless the design is in C order."""
+        if self.design.columns is None:
+            return Columns.dense(self.block())
+        return self.design.columns.select(self.members)
+
+    def gram(self) -> Array:
+        """A C-contiguous matrix whose leading block is the members' Gram matrix."""
+        known, width, design = self.known, len(self.members), self.design
+        if width == known:
+            return self._gram
+        self.known = width
+        if design.dense is not None and not known:
+            block = self.block()
+            self._gram = block @ block.T
+            return self._gram
+        if width > len(self._gram):
+            self._gram = _enlarged(self._gram, known, min(width + width // 2, len(design.sizes)))
+        gram = self._gram
+        if design.dense is not None:
+            old, new = self.block()[:known], self.block()[known:]
+            np.matmul(new, old.T, out=gram[known:width, :known])
+            np.matmul(new, new.T, out=gram[known:width, known:width])
+        else:
+            tile = np.zeros((self.n, min(_SPARSE_TILE, width - known)))
+            kernels.extend_sparse_gram(*self.columns(), known, tile, gram)
+            if design.offsets is not None:
+                offsets = design.offsets[self.members]
+                gram[known:width, :width] -= np.outer(offsets[known:], offsets)
+        gram[:known, known:width] = gram[known:width, :known].T
+        return gram
+
+    def solve(
+        self, moments: Array, norms: Array, levels: Array, accuracy: float, coefs: Array, chained: bool
+    ) -> None:
+        """Solve on the members through their Gram matrix. `moments` and `coefs` cover the members only."""
+        gram, width = self.gram(), len(self.members)
+        if len(self._factor) < width:
+            self._factor = _enlarged(self._factor, self._held, len(gram))
+            self._order = np.concatenate([self._order, np.empty(len(gram) - len(self._order), np.int64)])
+        self._held = active_set.solve_on_gram(
+            gram, self.design.factors[self.members], moments, norms, levels, accuracy, chained, coefs,
+            self._factor, self._order, self._held, np.empty((active_set.SCRATCH_ROWS, width)),
+        )  # fmt: skip
+
+    def residuals(self, batch: Batch, coefs: Array) -> Array:
+        """ỹ − X̃θ for each row."""
+        if self._gathered == len(self.members) > 0:
+            return batch.values - coefs @ self.block()
+        residuals = np.array(batch.values, order="C")
+        if len(self.members):
+            columns = self.columns()
+            for coef, residual in zip(coefs, residuals, strict=True):
+                kernels.subtract_fit(*columns, coef, residual)
+        if self.design.offsets is not None:
+            residuals += np.outer(coefs @ self.design.offsets[self.members], self.design.unit())
+        return residuals
+
+    def check(self, batch: Batch, coefs: Array) -> tuple[Array, Array]:
+        """The scores of every column of the design, and the relative gaps."""
+        residuals = self.residuals(batch, coefs)
+        scores = self.design.scores(residuals)
+        return scores, self._gaps(batch, scores, coefs, np.sqrt(np.vecdot(residuals, residuals)), 0.0)
+
+    def check_on_gram(self, batch: Batch, coefs: Array, *, curved: bool = False) -> Array:
+        """The relative gaps of a complete working set, without a pass over the design."""
+        scores = batch.moments - coefs @ self.gram()
+        return self._gaps(batch, scores, coefs, _NOTHING, self._least_curvature() if curved else 0.0)
+
+    def _least_curvature(self) -> float:
+        if self._curvature is None:
+            sizes = np.where(self.design.sizes > 0, self.design.sizes, 1.0)
+            scaled = self.gram() / np.outer(sizes, sizes)
+            scaled[np.diag_indices_from(scaled)] += self.design.sizes == 0  # A zero column cannot lower Q.
+            # The entries are within `rounding` of the truth, and the eigensolver is backward stable.
+            error = len(sizes) * (2 * self.design.rounding + 16 * len(sizes) * UNIT_ROUNDOFF)
+            self._curvature = float(np.linalg.eigvalsh(scaled)[0]) / 2 - error
+        return self._curvature
+
+    def _gaps(
+        self, batch: Batch, scores: Array, coefs: Array, residual_norms: Array, curvature: float
+    ) -> Array:
+        design, gaps = self.design, np.empty(len(coefs))
+        gap.relative_gaps(
+            scores, coefs, self.members, residual_norms, curvature,
+            design.sizes, design.means, design.factors, design.loss.total, design.rounding,
+            batch.means, batch.sizes, batch.norms, batch.levels, gaps,
+        )  # fmt: skip
+        return gaps
+
+
+def _enlarged(matrix: Array, used: int, size: int) -> Array:
+    larger = np.empty((size, size))
+    if used:
+        larger[:used, :used] = matrix[:used, :used]
+    return larger
