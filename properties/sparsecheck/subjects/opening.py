@@ -3,11 +3,14 @@
 import atexit
 import difflib
 import os
+import shutil
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
 
 from sparsecheck.errors import InputError
+from sparsecheck.subjects.command_dialect import CommandDialect
 from sparsecheck.subjects.interface import About, Subject, Target
 from sparsecheck.subjects.isolated import Dialect, IsolatedSubject
 from sparsecheck.subjects.local import LocalSubject
@@ -52,6 +55,8 @@ def _open(target: Target) -> Subject:
 
 
 def _dialect(target: Target) -> Dialect:
+    if target.command is not None:
+        return _command_dialect(target.command, target)
     spec = str(target.spec)
     arguments = (spec, "--python", target.python) if target.python else (spec,)
     if spec in PRESETS:
@@ -70,14 +75,22 @@ def _preset_dialect(name: str, target: Target, arguments: tuple[str, ...]) -> Di
     kind = target.kind or preset.kinds[0]
     if kind not in preset.kinds:
         raise InputError(f"the preset {name} has no {kind} kind, only {' and '.join(preset.kinds)}")
-    entry = "solve" if kind == preset.kinds[0] else kind.replace("-", "_")
     known = About(
-        name,
-        name,
-        kind,
-        supports=frozenset(preset.supports),
-        limits=preset.limits,
-        arguments=arguments,
-        source=preset_source(preset.path, entry),
+        name, name, kind, supports=frozenset(preset.supports), limits=preset.limits, arguments=arguments
     )
+    if preset.path.suffix == ".R":
+        if target.python:
+            raise InputError(f"the preset {name} runs in R, so --python does not apply")
+        if not shutil.which("Rscript"):
+            raise InputError(f"cannot load {name}: Rscript is missing. Install it with: {preset.install}")
+        return CommandDialect(known, ("Rscript", str(preset.path)), target.timeout, preset.install)
+    entry = "solve" if kind == preset.kinds[0] else kind.replace("-", "_")
+    known = replace(known, source=preset_source(preset.path, entry))
     return PythonDialect(known, f"{preset.path}:{entry}", target.python, preset.distributions, preset.install)
+
+
+def _command_dialect(command: str, target: Target) -> Dialect:
+    if not command.strip():
+        raise InputError("--command is empty")
+    known = About(command, command, target.kind or "lasso", arguments=("--command", command))
+    return CommandDialect(known, ("/bin/sh", "-c", command), target.timeout)

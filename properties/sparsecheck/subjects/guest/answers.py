@@ -1,8 +1,7 @@
-"""Read what a subject returned, and whether it said that it had not converged."""
+"""Read what a subject returned."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,39 +10,9 @@ import numpy as np
 VALUE_NAMES = ("coef", "coef_", "covariance", "covariance_", "value")
 MAX_ENTRIES = 2**24
 
-_GAVE_UP_CATEGORY = re.compile(r"converg|iteration_?limit|max_?iter", re.IGNORECASE)
-_LIMIT = (
-    r"(max(imum|imal)?[ _.-]*(number of |allowed )?(iter|epoch|pass|sweep|step)\w*|iteration (limit|cap))"
-)
-_GAVE_UP_MESSAGE = re.compile(
-    "|".join(
-        [
-            r"(\bnot|n't|\bcannot|\bnever|\bno|\bwithout|\bbefore|\bfail\w* to|\bunable to|\black of)[ _]"
-            r"((yet|fully|have|reach\w*|achiev\w+|attain\w*) )*converg(e|ed|es|ing|ence)\b"
-            r"(?! (check|test|criteri|warning|problem|issue|history))",
-            r"\b(non-?|un)converge",
-            r"\bconvergence\b.{0,40}\b(not (been )?(reached|achieved|attained|met)|fail(ed|ure))",
-            rf"\b{_LIMIT}(\W+(of )?\d+\W*)? ((was|is|has been) )?(reached|exceeded|exhausted|hit)\b",
-            rf"(?<!not )\b(reached|exceeded|exhausted|hit|stopped at) (the |its )?{_LIMIT}",
-            r"\btol(erance)?\b.{0,20}\bnot (been )?(reached|achieved|attained|met)",
-            r"(\bnot|n't|\bfailed to) (reach|achieve|attain|meet) (the )?(\w+ )?(tol|accuracy|precision)",
-            r"\bran out of (iterations|epochs)|\bsolution may be inaccurate",
-        ]
-    ),
-    re.IGNORECASE,
-)
-
 
 class MalformedError(Exception):
     """The subject returned something that is no answer."""
-
-
-def admits_defeat(category: type, message: str) -> bool:
-    """Whether a warning says that this call did not converge."""
-    if issubclass(category, (DeprecationWarning, PendingDeprecationWarning, FutureWarning)):
-        return False
-    named = any(_GAVE_UP_CATEGORY.search(base.__name__) for base in category.__mro__)
-    return named or bool(_GAVE_UP_MESSAGE.search(message))
 
 
 def split_answer(answer: Any, may_pair: bool) -> dict[str, Any]:

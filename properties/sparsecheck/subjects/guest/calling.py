@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from .answers import MalformedError, admits_defeat, read_answer, split_answer
+from .answers import MalformedError, read_answer, split_answer
 from .arrays import overwrite, pack, unchanged, unpack
 from .compilation import Compilations
 from .loading import KEYWORDS, Loaded, SetupError, error_text
+from .warned import read_warnings
 
 REMEMBERED_ANSWERS = 8
-MAX_WARNINGS = 10
 
 
 class Caller:
@@ -45,11 +45,10 @@ class Caller:
             reply, returned = self._attempt(arguments)
             reply["seconds"] = time.perf_counter() - began - self._compilations.seconds
         if caught:
-            said = dict.fromkeys((warning.category, str(warning.message)[:500]) for warning in caught)
-            admissions = [warning for warning in said if admits_defeat(*warning)]
-            shown = list(dict.fromkeys([*admissions, *said]))[:MAX_WARNINGS]
-            reply["warnings"] = tuple(f"{category.__name__}: {message}" for category, message in shown)
-            reply["gave_up"] = reply.get("gave_up", False) or bool(admissions)
+            reply["warnings"], admitted = read_warnings(
+                (found.category, str(found.message)) for found in caught
+            )
+            reply["gave_up"] = admitted or reply.get("gave_up", False)
         reply["changed_inputs"] = tuple(
             name for name in packed if not unchanged(arguments[name], packed[name])
         )

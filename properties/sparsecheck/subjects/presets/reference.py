@@ -11,3 +11,17 @@ def solve(
     return sparsefit.lasso(
         X, y, tau, tol=1e-12, start=start, sample_weight=sample_weight, fit_intercept=fit_intercept
     )
+
+
+def path(X: Any, y: Any, taus: Any, sample_weight: Any = None, fit_intercept: bool = False) -> Any:
+    return sparsefit.lasso_path(
+        X, y, taus, tol=1e-12, sample_weight=sample_weight, fit_intercept=fit_intercept
+    )
+
+
+def covariance(X: Any) -> Any:
+    return sparsefit.sample_covariance(X)
+
+
+def soft_threshold(z: Any, tau: float) -> Any:
+    return sparsefit.soft_threshold(z, tau)
