@@ -1,0 +1,34 @@
+"""Solvers that test the checks: wrong ones with one subtle fault each, and right ones with odd habits.
+
+Each registry maps a name to a module-level function, so `tests.solvers.MODULE:NAME` is also a target.
+"""
+
+from tests.solvers import (
+    correct,
+    degenerate,
+    keywords,
+    layouts,
+    numerics,
+    paths,
+    penalties,
+    screening,
+    sizes,
+    sparse,
+    state,
+)
+
+
+def defined_in(*modules):
+    """The public functions that these modules define, by name."""
+    return {
+        name: function
+        for module in modules
+        for name, function in vars(module).items()
+        if getattr(function, "__module__", None) == module.__name__ and not name.startswith("_")
+    }
+
+
+FAULTY = defined_in(penalties, screening, degenerate, sizes, numerics, layouts, state, keywords)
+FAULTY_SPARSE = defined_in(sparse)  # caught only with the `sparse` feature
+FAULTY_PATHS = defined_in(paths)
+CORRECT = defined_in(correct)

@@ -1,0 +1,49 @@
+"""Path solvers with one fault each."""
+
+import numpy as np
+
+from tests.solvers.parts import best, best_on, scores, tau_max
+
+
+def _path(X, y, taus):
+    return np.array([best(X, y, tau) for tau in taus])
+
+
+def first_tau_is_assumed_to_give_zero(X, y, taus):
+    coefs = _path(X, y, taus)
+    coefs[0] = 0
+    return coefs
+
+
+def path_stops_when_the_fit_saturates(X, y, taus):
+    coefs = _path(X, y, taus)
+    for step in range(1, len(taus)):
+        if np.sum((y - X @ coefs[step - 1]) ** 2) < 1e-3 * np.sum(np.square(y, dtype=float)):
+            coefs[step] = coefs[step - 1]
+    return coefs
+
+
+def strong_rule_along_the_path_is_not_rechecked(X, y, taus):
+    coefs, coef, before = [], np.zeros(X.shape[1]), tau_max(X, y)
+    for tau in taus:
+        coef = best_on((coef != 0) | (np.abs(scores(X, y, coef)) >= 2 * tau - before), X, y, tau)
+        coefs.append(coef)
+        before = tau
+    return np.array(coefs)
+
+
+def every_other_tau_is_interpolated(X, y, taus):
+    coefs = _path(X, y, taus)
+    for step in range(1, len(taus) - 1, 2):
+        if taus[step - 1] != taus[step + 1]:
+            share = (taus[step - 1] - taus[step]) / (taus[step - 1] - taus[step + 1])
+            coefs[step] = (1 - share) * coefs[step - 1] + share * coefs[step + 1]
+    return coefs
+
+
+def repeated_taus_are_merged(X, y, taus):
+    return _path(X, y, list(dict.fromkeys(taus)))
+
+
+def taus_above_tau_max_are_dropped(X, y, taus):
+    return _path(X, y, [tau for tau in taus if tau <= 1.5 * tau_max(X, y)])
