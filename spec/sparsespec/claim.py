@@ -4,7 +4,7 @@ A premise, a conclusion or a definition names what it needs in its parameters: f
 and definitions. Its docstring is its statement. It receives
 
 - arrays of numbers as `Array`, and floats, Fractions and constants as `Real`, so its arithmetic is exact;
-- ints, strings, tuples and boolean masks as they are;
+- ints, strings and boolean masks as they are, and lists and tuples entry by entry;
 - the case itself, unconverted, under the name `case`.
 
 A premise or conclusion returns `small <= large`, `at_most(...)`, `equal(...)`, a bool, or several of these,
@@ -14,6 +14,7 @@ all of which must hold. A conclusion returns None for a case about which it says
 import inspect
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import lru_cache
@@ -94,6 +95,9 @@ class Scope:
         outcome, doubts = self._decide_once(condition)
         if outcome is None:
             return None
+        if outcome.truth is Truth.FAILS and outcome.small is None and not (doubts.branches or doubts.floated):
+            again = self._with_exact_integers(condition)
+            return outcome if again is None else again
         if doubts.branches:
             outcome = replace(outcome, branches=tuple(doubts.branches))
         if doubts.floated and outcome.truth is Truth.FAILS:
@@ -101,6 +105,14 @@ class Scope:
         if doubts.guessed and outcome.small is None:
             return replace(outcome, truth=Truth.TIED if outcome.holds else Truth.UNKNOWN)
         return outcome
+
+    def _with_exact_integers(self, condition: Condition) -> Comparison | None:
+        """Ints stay ints, so 1/n or math.sqrt(n) is rounded unseen. Try again with them as Reals."""
+        integers = {name: Fraction(value) for name, value in self._case.items() if type(value) is int}
+        with suppress(TypeError, IndexError, AttributeError, ValueError):
+            if integers and "case" not in dict(_parameters(condition)):
+                return Scope(self._claim, self._constants, {**self._case, **integers}).decide(condition)
+        return None
 
     def _under_jitter(self, condition: Condition, failure: Comparison) -> Truth:
         """A failure computed in floats stands only if it is far larger than the effect of rounding."""

@@ -139,10 +139,10 @@ class Real:
         return self
 
     def __sub__(self, other: Any) -> "Real":
-        return self + -other if type(other) is Real else _mixed(Real.__sub__, self, other)
+        return _mixed(lambda a, b: a.__add__(-b), self, other)
 
     def __truediv__(self, other: Any) -> "Real":
-        return self * other._reciprocal() if type(other) is Real else _mixed(Real.__truediv__, self, other)
+        return _mixed(lambda a, b: a * b._reciprocal(), self, other)
 
     __radd__ = __add__
     __rmul__ = __mul__
@@ -244,7 +244,7 @@ def real(number: Any) -> Real:
     return Real(arb(number, max(abs(number) * FLOAT_RADIUS, math.ulp(0.0))))
 
 
-def _mixed(operation: Callable[[Real, Real], Outcome], mine: Real, other: Any) -> Outcome:
+def _mixed(operation: Callable[[Real, Real], Outcome], mine: Real, other: object) -> Outcome:
     """`operation` with another kind of number."""
     try:
         theirs = real(other)

@@ -41,15 +41,18 @@ def _plain(name: str, value: Any) -> Any:
         return plain(value)
     if isinstance(value, np.ndarray) and value.dtype == object:
         return plain(exactly(value.view(np.ndarray)))
+    if isinstance(value, (set, frozenset)):
+        value = sorted(value)
     if isinstance(value, (list, tuple)):
-        return tuple(_plain(name, entry) for entry in value)
+        entries = [_plain(name, entry) for entry in value]
+        return tuple(entries) if isinstance(value, tuple) else entries
     if isinstance(value, np.generic) or (isinstance(value, np.ndarray) and not value.ndim):
         value = value.item()
     if isinstance(value, np.ndarray) and value.dtype.kind in _DTYPES:
         value = value.astype(_DTYPES[value.dtype.kind], copy=False)
     elif not (value is None or isinstance(value, (int, float, Fraction, str))):
         raise TypeError(
-            f"{name} is a {type(value).__name__}; a case holds numbers, arrays, strings and tuples"
+            f"{name} is a {type(value).__name__}; a case holds numbers, arrays, strings and lists"
         )
     if isinstance(value, (float, np.ndarray)) and not np.isfinite(value).all():
         raise NotFinite(name)
@@ -66,7 +69,7 @@ def fingerprint(case: Case) -> bytes:
 
 
 def entry_count(value: Any) -> int:
-    if isinstance(value, (Mapping, tuple)):
+    if isinstance(value, (Mapping, list, tuple)):
         return sum(map(entry_count, value.values() if isinstance(value, Mapping) else value))
     return int(value.size) if isinstance(value, np.ndarray) else 1
 
@@ -88,7 +91,9 @@ def _encoded(value: Any) -> Any:
             np.vectorize(lambda q: str(rational(q)), [object])(value) if value.dtype == object else value
         )
         return {"dtype": _DTYPES[value.dtype.kind], "shape": list(value.shape), "entries": entries.tolist()}
-    return [_encoded(entry) for entry in value] if isinstance(value, tuple) else value
+    if isinstance(value, tuple):
+        return {"tuple": _encoded(list(value))}
+    return [_encoded(entry) for entry in value] if isinstance(value, list) else value
 
 
 def decode(record: Record) -> Case:
@@ -98,9 +103,11 @@ def decode(record: Record) -> Case:
 
 def _decoded(value: Any) -> Any:
     if isinstance(value, list):
-        return tuple(map(_decoded, value))
+        return list(map(_decoded, value))
     if not isinstance(value, Mapping):
         return value
+    if "tuple" in value:
+        return tuple(map(_decoded, value["tuple"]))
     if "fraction" in value:
         return fraction(fmpq(value["fraction"]))
     if value["dtype"] not in _DTYPES.values():
@@ -116,10 +123,10 @@ def show(case: Case) -> str:
 
 
 def _shown(value: Any, indent: int) -> str:
-    if isinstance(value, tuple) and entry_count(value) > _SHOWN_ENTRIES:
+    if isinstance(value, (list, tuple)) and entry_count(value) > _SHOWN_ENTRIES:
         return f"({len(value)} items)"
-    if isinstance(value, tuple):
-        return f"({', '.join(_shown(entry, indent) for entry in value)})"
+    if isinstance(value, (list, tuple)):
+        return f"[{', '.join(_shown(entry, indent) for entry in value)}]"
     if not isinstance(value, np.ndarray):
         return _number(value)
     text = np.array2string(

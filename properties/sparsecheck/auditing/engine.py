@@ -1,14 +1,21 @@
 """Audit a selection of claims, one task each."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
+from sparsecheck.auditing.answers import Answers
 from sparsecheck.auditing.catalogue import ClaimsFile, built_in, by_id, changes_for, find
 from sparsecheck.auditing.examining import Brief, examine
 from sparsecheck.auditing.property import Property
+from sparsecheck.auditing.solver_result import solver_result
+from sparsecheck.errors import InputError
 from sparsecheck.reporting.results import Report, Result
 from sparsecheck.runner import Run, open_runner
+from sparsecheck.subjects import Target, close_shared_subjects, shared_subject
+from sparsespec.lasso_claims import theta_hat
+from sparsespec.problem import Floats
 
 
 @dataclass(frozen=True)
@@ -22,13 +29,15 @@ def audit(
     *claims: str | Property,
     constants: Mapping[str, object] | None = None,
     file: str | Path | None = None,
+    solver: Any = None,
     constructions: bool = True,
     run: Run | None = None,
 ) -> Report:
     """Audit claims given by id or as properties: by default those in `file`, or else all the built-in ones.
 
     `constants` changes each named constant in every selected claim that has it. With `constructions` off,
-    only generated and searched cases are tried.
+    only generated and searched cases are tried. `solver` is anything that `check_solver` takes; it replaces
+    ours in the claims about minimizers, and gets a result of its own, `solver`.
     """
     run = run or Run()
     source = None if file is None else ClaimsFile.read(Path(file))
@@ -37,31 +46,71 @@ def audit(
     named = [find(known, claim) if isinstance(claim, str) else claim for claim in claims]
     selected = list(by_id(named or own or known.values()).values())
     changed = {name: str(value) for name, value in (constants or {}).items()}
+    target = _target(solver)
+    solved = [
+        each.solvers or (solver is not None and theta_hat in each.claim.definitions) for each in selected
+    ]
+    if solver is not None and not any(solved):
+        raise InputError("no selected claim is about the Lasso's minimizers, so none would call the solver")
+    brief = Brief(run.seed, run.effort, {}, constructions, ("--claims", str(file)) if own else ())
     tasks = [
         _Task(
             property.claim.id if known.get(property.claim.id) is property else property,
             source if any(property is each for each in own) else None,
-            Brief(run.seed, run.effort, changes, constructions, ("--claims", str(file)) if own else ()),
+            replace(brief, changes=changes, solver=target if solves else None),
         )
-        for property, changes in zip(selected, changes_for(selected, changed), strict=True)
+        for property, changes, solves in zip(selected, changes_for(selected, changed), solved, strict=True)
     ]
-    order = sorted(range(len(tasks)), key=lambda index: -selected[index].seconds)
-    with open_runner(run) as runner:
-        done = dict(zip(order, runner.map(_perform, [tasks[index] for index in order]), strict=True))
-    results = [
-        done[index] or Result(property.claim.id, "skipped", 0, "interrupted")
-        for index, property in enumerate(selected)
-    ]
+    settings = {"effort": run.effort, "set": changed, "constructions": constructions}
+    try:
+        about = shared_subject(target).about if solver is not None else None
+        if about and about.kind != "lasso":
+            raise InputError(f"{about.name} is of the kind {about.kind}; the audit needs a Lasso solver")
+        examined, interrupted = _run(tasks, [property.seconds for property in selected], run)
+        results = [
+            done[0] if done else Result(property.claim.id, "skipped", 0, "interrupted")
+            for property, done in zip(selected, examined, strict=True)
+        ]
+        fared = [done[1] for done in examined if done and done[1].asked]
+        if about or fared:
+            judged = solver_result(shared_subject(target), fared)
+            results += [judged] if about or judged.status != "passed" else []
+    finally:
+        close_shared_subjects()
     return Report(
         "audit",
         tuple(results),
+        subject=about.label if about else "",
         seed=run.seed,
-        settings={"effort": run.effort, "set": changed, "constructions": constructions},
-        interrupted=runner.interrupted,
+        settings=settings,
+        versions=about.versions if about else {},
+        interrupted=interrupted,
     )
 
 
-def _perform(task: _Task) -> Result:
+def _target(solver: Any) -> Target:
+    if isinstance(solver, Target):
+        return solver
+    return Target(solver) if isinstance(solver, str) else Target(function=_ours if solver is None else solver)
+
+
+def _ours(X: Floats, y: Floats, tau: float) -> Floats:
+    import sparsefit
+
+    return sparsefit.lasso(X, y, tau).coef
+
+
+def _run(
+    tasks: Sequence[_Task], seconds: Sequence[float], run: Run
+) -> tuple[list[tuple[Result, Answers] | None], bool]:
+    """The outcomes in the order given, though the longest tasks start first; and whether Ctrl-C came."""
+    order = sorted(range(len(tasks)), key=lambda index: -seconds[index])
+    with open_runner(replace(run, jobs=1) if len(tasks) == 1 else run) as runner:
+        done = dict(zip(order, runner.map(_perform, [tasks[index] for index in order]), strict=True))
+    return [done[index] for index in range(len(tasks))], runner.interrupted
+
+
+def _perform(task: _Task) -> tuple[Result, Answers]:
     if not isinstance(task.claim, str):
         return examine(task.claim, task.brief)
     return examine(by_id(task.file.properties() if task.file else built_in())[task.claim], task.brief)

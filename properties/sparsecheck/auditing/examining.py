@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from sparsecheck.auditing import evidence
+from sparsecheck.auditing.answers import MIN_CERTIFIED, Answers
 from sparsecheck.auditing.blame import blaming
 from sparsecheck.auditing.cases import entry_count
 from sparsecheck.auditing.exploring import Exploration, defect_in
@@ -17,6 +18,7 @@ from sparsecheck.auditing.rates import contradicts, too_wide
 from sparsecheck.auditing.shrinking import shrink
 from sparsecheck.reporting.results import ClaimDetails, Counterexample, Rate, Result, Status
 from sparsecheck.runner import Effort
+from sparsecheck.subjects import Target, shared_subject
 
 Outcome = Literal["held", "refuted", "wrong-implementation", "wrong-remark", "undecided"]
 
@@ -41,13 +43,15 @@ class Brief:
     changes: Mapping[str, str] = field(default_factory=dict)
     constructions: bool = True
     replay_arguments: tuple[str, ...] = ()
+    solver: Target | None = None
 
 
-def examine(property: Property, brief: Brief) -> Result:
+def examine(property: Property, brief: Brief) -> tuple[Result, Answers]:
     judge = Judge(property, brief.changes)
     # Seeded by the id, so that a claim's cases do not depend on which others run.
     for_cases, for_remarks, for_rates = np.random.default_rng([brief.seed, *judge.claim.id.encode()]).spawn(3)
-    exploration = Exploration(judge, for_cases, brief.effort)
+    subject = shared_subject(brief.solver) if brief.solver else None
+    exploration = Exploration(judge, for_cases, brief.effort, subject)
     exploration.generate()
     exploration.search()
     if brief.constructions:
@@ -65,10 +69,10 @@ def examine(property: Property, brief: Brief) -> Result:
         premises=findings.premises(),
         bounds=findings.bounds(),
         rates=rates,
-        remarks=findings.remarks(for_remarks),
+        remarks=(*findings.remarks(for_remarks), *findings.agreement()),
     )
     outcome, message = _outcome(exploration, findings.mistakes, rates)
-    return Result(
+    result = Result(
         claim.id,
         _STATUSES.get(outcome, "failed"),
         tally.judged,
@@ -77,6 +81,7 @@ def examine(property: Property, brief: Brief) -> Result:
         claim=details,
         figures={"outcome": outcome, "generated": tally.drawn, "undecided": tally.undecided},
     )
+    return result, exploration.answers
 
 
 def _outcome(exploration: Exploration, mistakes: list[str], rates: tuple[Rate, ...]) -> tuple[Outcome, str]:
@@ -110,6 +115,11 @@ def _shortfall(exploration: Exploration) -> str:
         return f"rounding left {tally.undecided} cases undecided; compare exact numbers, or use at_most(a, b)"
     if not tally.judged:
         return f"vacuous: the premises held together on none of {tally.drawn} cases"
+    if (
+        exploration.subject
+        and exploration.answers.oracle_certified < MIN_CERTIFIED * exploration.answers.problems
+    ):
+        return f"cvxpy's answer was certified on only {exploration.answers.oracle_certified} cases"
     if tally.nontrivial < exploration.required:
         return f"only {tally.nontrivial} distinct non-trivial cases, and {exploration.required} are required"
     if idle := [

@@ -6,12 +6,14 @@ from typing import Any
 
 from numpy.random import Generator
 
+from sparsecheck.auditing.answers import Answers, solved_cases
 from sparsecheck.auditing.blame import blaming, describe
 from sparsecheck.auditing.cases import NotFinite, as_case, entry_count, fingerprint
 from sparsecheck.auditing.drawing import Drawer, fresh_recipe, mutated
 from sparsecheck.auditing.judging import Judge, Verdict
 from sparsecheck.auditing.tally import Origin, Tally, Trial
 from sparsecheck.runner import Effort
+from sparsecheck.subjects import Subject
 from sparsespec.claim import Case, Condition
 from sparsespec.comparison import Truth
 
@@ -22,9 +24,6 @@ _DRAWS_PER_CASE = 25
 
 # The share of a search's evaluations that go to mutating recipes, as Hypothesis's `target` would.
 _RECIPE_SHARE = 0.15
-
-# A refutation with more numbers than this is worth some further draws, in the hope of a smaller one.
-_READABLE = 40
 
 
 @dataclass(frozen=True)
@@ -40,6 +39,8 @@ class Exploration:
     judge: Judge
     rng: Generator
     effort: Effort
+    subject: Subject | None = None  # the solver whose answers are judged too
+    answers: Answers = field(default_factory=Answers)
     defect: Defect | None = None
     searched: dict[str, int] = field(default_factory=dict)  # by conclusion, the evaluations allowed
 
@@ -53,8 +54,7 @@ class Exploration:
         wanted = max(1, round(self.judge.property.required * EFFORT_SCALE[self.effort]))
         for _ in range(_DRAWS_PER_CASE * wanted):
             self._try_recipe(fresh_recipe(self.rng), "generated")
-            found = self.tally.refutation
-            if self.tally.nontrivial >= wanted or (found and entry_count(found.verdict.case) <= _READABLE):
+            if self.tally.nontrivial >= wanted:
                 return
 
     def search(self) -> None:
@@ -110,9 +110,16 @@ class Exploration:
         if not self.tally.is_new(fingerprint(case)):
             return
         trial = Trial(self.judge.verdict(case), origin, recipe)
+        counted = self.tally.nontrivial
         self.tally.add(trial)
         if origin == "generated":
             self.tally.count_draw(trial.verdict)
+        # Only generated cases: the extreme ones are too ill-conditioned to be a fair test of a solver.
+        if origin == "generated" and self.subject and self.tally.nontrivial > counted:
+            with blaming(f"{self.judge.label}, while solving a case"):
+                solved = list(solved_cases(trial.verdict, self.subject, self.answers))
+            for variant in solved:
+                self.tally.add(Trial(self.judge.verdict(variant), origin, variant=True))
         if origin != "searched" and trial.verdict.applies:
             self._check_implementation(trial)
 

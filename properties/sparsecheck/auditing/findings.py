@@ -63,6 +63,18 @@ class Findings:
                 self.mistakes.append(f"a side remark does not hold: {statement_of(remark)}")
         return tuple(verified)
 
+    def agreement(self) -> tuple[str, ...]:
+        answers = self.exploration.answers
+        if answers.disagreements:
+            self.mistakes.append("two certified answers differ in their fitted values or their ℓ1 norm")
+        if answers.disagreements or not answers.compared:
+            return ()
+        return (
+            f"The solver and cvxpy were both certified on {answers.compared} cases. The minimizers beside "
+            f"their answers had the same fitted values and ℓ1 norm on all, and other coefficients on "
+            f"{answers.distinct}.",
+        )
+
     def _measured(self, conclusion: Condition) -> Bound:
         name, tally = conclusion.__name__, self.exploration.tally
         bound = Bound(name, statement_of(conclusion))

@@ -48,7 +48,7 @@ class Without:
 class Property:
     """What `audit` runs. Only `claim` and `cases` are needed.
 
-    A case is a dict (or a dataclass or named tuple) of numbers, Fractions, arrays, strings and tuples.
+    A case is a dict (or a dataclass or named tuple) of numbers, Fractions, arrays, strings and lists.
     `nontrivial`, `implementation` and `remarks` are written like the claim's own conditions.
     """
 
@@ -68,6 +68,8 @@ class Property:
     # Side remarks, verified once at the stated constants. They may also ask for `rng` and `effort`.
     remarks: Sequence[Condition] = ()
     rates: Callable[[Generator, Constants], Iterable[Rate]] | None = None
+    # Whether to judge the claim on our solver's and cvxpy's minimizers, as well as on the exact `theta_hat`.
+    solvers: bool = False
     # Evaluations that guided search may spend on each inequality. With 0, no case is ever altered, which a
     # claim needs if its cases carry something that the premises do not verify, such as a simulated count.
     search: int = 600

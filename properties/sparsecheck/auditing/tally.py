@@ -19,6 +19,7 @@ class Trial:
     verdict: Verdict
     origin: Origin
     recipe: bytes | None = None
+    variant: bool = False  # of a case that is counted already
 
 
 class Tally:
@@ -60,7 +61,8 @@ class Tally:
         else:
             self.judged += 1
             # Neighbours of one extreme case are no substitute for a spread of generated ones.
-            self.nontrivial += trial.origin != "searched" and self._judge.nontrivial(verdict)
+            counts = trial.origin != "searched" and not trial.variant
+            self.nontrivial += counts and self._judge.nontrivial(verdict)
             self._compare(trial)
             self.tested.update(verdict.conclusions.keys())
 

@@ -1,30 +1,50 @@
-"""The basic inequality, on cases with error off the support."""
+"""The basic inequality and its doubled form, on cases with error off the support."""
 
+import math
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
+from numpy.random import Generator
 
 from sparsecheck.auditing.property import Property, Sharp, Without
+from sparsecheck.claims.lasso_noise import least_penalty, noise_with_score
 from sparsespec import lasso_claims as spec
-from sparsespec.array import Array, exactly, max_norm, norm1
+from sparsespec.array import Array, norm1
 from sparsespec.claim import Case, Constants
 from sparsespec.comparison import Comparison
 
 
 @st.composite
-def cases(draw: st.DrawFn) -> Case:
-    n, d = draw(st.integers(1, 5)), draw(st.integers(2, 5))
+def cases(draw: st.DrawFn, constants: Constants) -> Case:
+    """Small integer designs of any rank and shape, mostly with the score exactly on its boundary."""
+    n, d = draw(st.integers(1, 6)), draw(st.integers(1, 6))
+    support = draw(st.integers(1, max(1, d - 1))) if draw(st.integers(0, 15)) else 0
+    columns = draw(st.sampled_from(["free", "confounded", "repeated"]))
+    adverse, slack = draw(st.booleans()), draw(st.sampled_from([1, 1, 1, 2]))
     rng = np.random.default_rng(draw(st.integers(0, 2**32 - 1)))
-    theta_star = rng.integers(-40, 41, d) * (np.arange(d) < rng.integers(1, d))
-    return {"X": rng.integers(-4, 5, (n, d)), "theta_star": theta_star, "eps": rng.integers(-3, 4, n)}
+
+    X = _design(n, d, support, columns, rng)
+    signs = rng.choice([-1, 1], d)
+    # The worst noise pulls each true coefficient towards 0, and pushes every other column in.
+    eps = noise_with_score(X, -signs) if adverse else None
+    if eps is None:
+        eps = rng.integers(-3, 4, n)
+    if not constants["score"] > 0:
+        eps = np.zeros(n, int)
+    tau = slack * least_penalty(X, eps, constants["score"])
+    sizes = rng.integers(1, 8 * min(math.ceil(tau), 10**6) + 1, d) * (np.arange(d) < support)
+    return {"X": X, "theta_star": signs * sizes, "eps": eps, "tau": tau}
 
 
-def on_the_boundary(case: Case, constants: Constants) -> Case:
-    """The smallest penalty that the premise allows."""
-    largest = max_norm(exactly(case["X"]).T @ exactly(case["eps"])) / len(case["X"])
-    return {**case, "tau": (largest / constants["score"]).above() or Fraction(1)}
+def _design(n: int, d: int, support: int, columns: str, rng: Generator) -> Any:
+    X = rng.integers(-3, 4, (n, d))
+    if columns == "confounded":  # other columns imitate the true ones, at a lower price
+        X[:, support:] = X[:, :support] @ rng.integers(-2, 3, (support, d - support)) + X[:, support:] // 2
+    if columns == "repeated":  # the minimizer is not unique
+        X[:, -1] = X[:, 0] * rng.choice([-1, 1])
+    return X
 
 
 def error_off_support(error: Array, S: Any) -> Comparison:
@@ -32,23 +52,91 @@ def error_off_support(error: Array, S: Any) -> Comparison:
 
 
 def near_the_cone(constants: Constants) -> Case:
-    """The ratio ‖Δ_Sᶜ‖₁/‖Δ_S‖₁ is 3 − 1/a."""
-    a = 1000
-    X = np.array([[3, 1], [3 * a - 1, a]])
-    return {"X": X, "theta_star": np.array([a + 1, 0]), "eps": np.array([1 - 4 * a, 4]), "tau": 1}
+    """At score a, an error with ‖Δ_Sᶜ‖₁/‖Δ_S‖₁ = p − 2(1 − a)/k, where p = (1 + a)/(1 − a).
 
+    Both scores are tight and the second row is orthogonal to Δ. If `cone` is below p, k is just large enough.
+    """
+    cone = max(constants["cone"].above(100), Fraction(1))
+    # From a = 1 on no cone is wide enough, so a smaller score will do.
+    a = min(max(constants["score"].below(100), Fraction(0)), cone / (cone + 1))
+    p = (1 + a) / (1 - a)
+    k = math.floor(2 * (1 - a) / (p - cone)) + 2 if p > cone else 1000
+    X = np.array([[p, 1], [p * k - 2 * (1 - a), k]])
+    return {"X": X, "theta_star": np.array([k + 1, 0]), "eps": noise_with_score(X, [-a, a]), "tau": 1}
+
+
+def one_column(constants: Constants) -> Case:
+    """At score a, Δ = −(1 + a): equality in the doubled form when a = 1/2."""
+    a = max(constants["score"].below(100), Fraction(0))
+    return _case([[1]], [math.ceil(a) + 2], [-a])
+
+
+def _case(X: Any, theta_star: Any, eps: Any, tau: int = 1, **more: Any) -> Case:
+    arrays = {"X": X, "theta_star": theta_star, "eps": eps, **more}
+    return {**{name: np.array(value) for name, value in arrays.items()}, "tau": tau}
+
+
+NECESSITY = (
+    Without(
+        spec.positive_penalty,
+        "Needed: at τ = 0 a zero column's coefficient is arbitrary.",
+        _case([[0]], [0], [0], tau=0, theta_hat=[1]),
+    ),
+    Without(
+        spec.minimizer,
+        "Needed: with θ* = 0, every other point is outside the cone.",
+        _case([[1]], [0], [0], theta_hat=[1]),
+    ),
+    Without(
+        spec.contains_support,
+        "Needed: the penalty shrinks a true coefficient, and that error must count as on S.",
+        _case([[1]], [2], [0], S=[False]),
+    ),
+    Without(spec.small_score, "Needed: noise alone can move the estimate.", _case([[1], [1]], [0], [26, 26])),
+)
 
 BASIC_INEQUALITY = Property(
     spec.BASIC_INEQUALITY,
-    cases(),
-    derive=on_the_boundary,
+    cases,
     nontrivial=error_off_support,
-    sharp=[Sharp("cone", spec.cone_membership, valid="3", invalid="2.99", witness=near_the_cone)],
-    necessity=[
-        Without(
-            spec.small_score,
-            "Needed: noise alone can move the estimate.",
-            {"X": np.ones((2, 1)), "theta_star": np.zeros(1), "eps": np.array([26, 26]), "tau": 1},
+    sharp=[
+        Sharp(
+            "cone",
+            spec.cone_membership,
+            valid="3",
+            invalid="2.999999",
+            witness=near_the_cone,
+            proved="3 is approached and never reached: equality in the cone forces Δ = 0.",
+        ),
+        Sharp(
+            "score",
+            spec.basic_inequality,
+            valid="1/2",
+            invalid="0.500001",
+            witness=near_the_cone,
+            proved="A score of aτ with a < 1 gives the cone (1 + a)/(1 − a), and no narrower one.",
+        ),
+    ],
+    necessity=NECESSITY,
+    solvers=True,
+    seconds=6,
+)
+
+SHARP_BASIC_INEQUALITY = Property(
+    spec.SHARP_BASIC_INEQUALITY,
+    cases,
+    nontrivial=error_off_support,
+    constructions=lambda constants: [near_the_cone(constants)],
+    sharp=[
+        Sharp(
+            "quadratic",
+            spec.doubled_inequality,
+            valid="2",
+            witness=one_column,
+            proved="The subgradient condition gives twice the quadratic term that comparing objectives does.",
         )
     ],
+    solvers=True,
+    search=200,
+    seconds=4,
 )

@@ -12,6 +12,10 @@ from sparsecheck.runner import Effort, Run
 
 @click.command()
 @click.argument("claims", nargs=-1, metavar="[CLAIM]...")
+@click.option("--solver", metavar="TARGET", help="Use this Lasso solver in place of ours.")
+@click.option("--python", metavar="EXE", help="The interpreter that runs TARGET.")
+@click.option("--command", metavar="CMD", help="A program to use as the solver.")
+@click.option("--timeout", type=float, metavar="SECONDS", help="The limit for one call of the solver.")
 @click.option("--set", "assignments", multiple=True, metavar="NAME=VALUE", help="Change a constant.")
 @click.option("--claims", "file", type=click.Path(path_type=Path), metavar="FILE.py", help="Your own claims.")
 @click.option("--no-constructions", is_flag=True, help="Leave out the known extreme cases: search alone.")
@@ -19,6 +23,10 @@ from sparsecheck.runner import Effort, Run
 @run_options
 def audit(
     claims: tuple[str, ...],
+    solver: str | None,
+    python: str | None,
+    command: str | None,
+    timeout: float | None,
     assignments: tuple[str, ...],
     file: Path | None,
     no_constructions: bool,
@@ -30,11 +38,19 @@ def audit(
 ) -> None:
     """Test claims: whether each is true, how sharp it is, and which premises it needs."""
     from sparsecheck import auditing
+    from sparsecheck.subjects import Target
 
     constants = _constants(assignments)
+    named = any(option is not None for option in (solver, python, command, timeout))
+    target = Target(solver, command, python=python, timeout=timeout) if named else None
     generate(
         lambda run: auditing.audit(
-            *claims, constants=constants, file=file, constructions=not no_constructions, run=run
+            *claims,
+            constants=constants,
+            file=file,
+            solver=target,
+            constructions=not no_constructions,
+            run=run,
         ),
         Run(seed, effort, jobs, scheduler),
         out,
