@@ -57,9 +57,7 @@ def certificate_report(
         sections.append(_violation_section(case, violations))
     sections.append(_minimizer_section(case, minimizers))
     if excess.within is None and json_number(excess.upper):
-        notes += (
-            f"The proof ran out of precision or work. The fit passes with --tol {passing_tol(excess.upper)}.",
-        )
+        notes += (f"The proof ran out of work. The fit passes with --tol {passing_tol(excess.upper)}.",)
     settings = {
         "tau": problem.tau,
         "tol": case.tol,
@@ -92,7 +90,7 @@ def _problem_section(case: Case) -> Section:
     terms.append(f"intercept {case.point.intercept:.10g}" if problem.fit_intercept else "no intercept")
     terms += ["weighted rows"] * (problem.sample_weight is not None)
     terms += ["penalty on standardised columns"] * (case.scales is not None)
-    definition = "The excess is (Q(fit) − min Q)/Q(0), for Q(θ) = ‖y − Xθ‖²/n + 2τ‖θ‖₁. Bounds are proved."
+    definition = "The excess is (Q(fit) − min Q)/Q(0), for Q(θ) = ‖y − Xθ‖²/n + 2τ‖θ‖₁."
     return Section("Problem", (", ".join(terms) + ".", definition))
 
 

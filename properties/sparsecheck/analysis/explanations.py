@@ -76,12 +76,15 @@ def _one_change(case: Case, violations: tuple[Violation, ...]) -> Explanation | 
     state, point = case.conditions, case.point
     if violations:
         worst = violations[0]
+        gain = worst.gain * state.at_zero + np.square(state.intercept - point.intercept)
+        if gain < (1 - _REMAINDER) * case.excess.absolute.lower:
+            return None
         coef = point.coef.copy()
         coef[worst.column] = worst.best_alone * case.units[worst.column]
         shift = case.columns.means[worst.column] * (coef - point.coef)[worst.column]
         repaired = Point(coef, state.intercept - shift if case.problem.fit_intercept else 0.0)
         cause, change = "coefficient", f"{worst.name} from {worst.coef:.8g} to {worst.best_alone:.8g}"
-        if (repaired.intercept - point.intercept) ** 2 > _REMAINDER * case.excess.absolute.lower:
+        if np.square(repaired.intercept - point.intercept) > _REMAINDER * case.excess.absolute.lower:
             change += f" and the intercept from {point.intercept:.8g} to {repaired.intercept:.8g}"
     else:
         repaired = state.point()

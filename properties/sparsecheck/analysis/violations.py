@@ -22,13 +22,13 @@ class Violation:
 
 
 def find_violations(case: Case) -> tuple[Violation, ...]:
-    """Empty if the fit is optimal, or if the intercept alone is at fault."""
-    if case.excess.within:
+    """Empty unless the fit is proved not optimal, and empty if the intercept alone is at fault."""
+    if case.excess.within is not False:
         return ()
     state, tau = case.conditions, case.problem.tau
     gains = state.gains(tau)
     allowed = case.tol * state.at_zero
-    if (state.intercept - case.point.intercept) ** 2 > allowed >= gains.sum():
+    if np.square(state.intercept - case.point.intercept) > allowed >= gains.sum():
         return ()
     named = np.flatnonzero(gains > max(_WORTH_NAMING * gains.max(), 0))
     misses, best = state.misses(tau), state.best_alone(tau) / case.units

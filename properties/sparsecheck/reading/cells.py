@@ -6,7 +6,9 @@ import re
 _MISSING = frozenset({"", ".", "-", "?", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none"})
 _LOGICAL = {"true": 1.0, "false": 0.0}
 _NUMBER = {mark: re.compile(rf"[-+]?(\d+[{mark}]?\d*|[{mark}]\d+)([eE][-+]?\d+)?", re.ASCII) for mark in ".,"}
-_NUMBER_LIKE = re.compile(r"[-+−]?[.,]?\d[\d.,]*(e[-+]?\d+)?|[-+]?inf(inity)?|true|false", re.IGNORECASE)
+_NUMBER_LIKE = re.compile(
+    r"[-+−]?[.,]?\d[\d.,]*(?<!,)(e[-+]?\d+)?|[-+]?inf(inity)?|true|false", re.IGNORECASE
+)
 
 
 def is_missing(cell: str) -> bool:
@@ -34,7 +36,9 @@ def complaint(cell: str, decimal: str) -> str:
     """Why a cell did not give a finite number."""
     text = cell.strip()
     if is_missing(text):
-        return f"the value is missing{f' ({text})' if text else ''}; fill it in or remove the row"
+        return (
+            f"the value is missing{f' ({text})' if text else ''}, and no row is dropped or filled in for you"
+        )
     if ("inf" in text.lower() and is_number_like(text)) or math.isinf(parse_number(text, decimal)):
         return f"{text} is not a finite number"
     if is_number_like(re.sub(r"\s", "", text)):

@@ -73,7 +73,7 @@ def find_layout(origin: str, lines: list[str], *, vector: bool) -> Layout:
 
 def _split(lines: list[str], separator: str) -> list[_Row]:
     if separator == BLANKS:
-        lines = [line.replace("\t", " ").strip() for line in lines]
+        lines = [line.replace("\t", " ").strip(" \n") for line in lines]
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     rows = []
     try:

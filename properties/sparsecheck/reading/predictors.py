@@ -11,7 +11,7 @@ from sparsecheck.reading.names import is_unnamed, match_names
 from sparsecheck.reading.tables import Table, clean
 
 _IDENTIFIER = re.compile(
-    r"(?i:(.*[ _.-])?(id|index|idx)|row[ _.]?(names?|n|no|num|number|id)?|obs|level_0|subject|case|no\.?|#)"
+    r"(?i:(.*[ _.-])?id|index|idx|row[ _.]?(names?|n|no|num|number|id)?|obs|level_0|subject|case|no\.?|#)"
     r"|.*[a-z]I[Dd]"
 )
 _SUMMARY = re.compile(r"(grand )?totals?|sum|mean|average", re.IGNORECASE)
@@ -89,7 +89,7 @@ def _check_unnamed(table: Table, column: int) -> None:
         return  # The index of frames that were concatenated.
     raise InputError(
         f"{table.origin}: column {column + 1} has no name, and does not look like row names; "
-        "check that the header names every column"
+        "name every column in the header, or leave this one out with --drop ''"
     )
 
 
@@ -109,6 +109,8 @@ def choose_predictors(
     if named:
         unused = [j for j in columns if j not in named and j not in keep]
         left_out = [j for j in unused if j in identifiers or j in counters or table.is_text(j)]
+    elif table.header is None and count is None:
+        left_out = [j for j in identifiers if table.is_text(j)]  # A bare matrix is taken as it is.
     else:
         left_out = [j for j in identifiers if count != len(columns) or _cannot_predict(table, j)]
     notes = []

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,10 @@ from sparsespec.problem import Floats
 
 _SAMPLE_CHARACTERS = 2**16
 _SAMPLE_LINES = 12
+# From pandas 3.1 floats always round-trip, and the option is deprecated.
+_EXACT_FLOATS: dict[str, Any] = (
+    {"float_precision": "round_trip"} if tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1) else {}
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,17 +69,18 @@ class Table:
                 else:
                     values[:, k] = [parse_number(cell, self.decimal) for cell in self.texts(column)]
         if bad := first_nonfinite(values):
-            raise self._bad_cell(bad[0], columns[bad[1]], whole_row=not np.isfinite(values[bad[0]]).any())
+            raise self._bad_cell(bad[0], columns[bad[1]])
         return values
 
-    def _bad_cell(self, row: int, column: int, *, whole_row: bool) -> InputError:
+    def _bad_cell(self, row: int, column: int) -> InputError:
         (cell,) = self.texts(column, slice(row, row + 1))
         place = f"{self.origin}, row {self.cells.index[row]}, column {self.name(column)!r}"
+        words = [text for text in map(clean, self.cells.iloc[row].dropna()) if not is_missing(text)]
         advice = ""
-        if self.is_text(column) and not whole_row:
+        if words and not any(map(is_number_like, words)):
+            advice = f". Its row, {listing(words, 3)}, has no numbers: remove any notes or units"
+        elif self.is_text(column):
             advice = "; code the column as numbers, or leave it out with --drop"
-        elif whole_row and row == 0 and not is_missing(cell):
-            advice = "; if the row holds units or a second header, remove it"
         return InputError(f"{place}: {complaint(cell, self.decimal)}{advice}")
 
 
@@ -114,12 +120,12 @@ def read_table(path: Path, content: io.BytesIO, *, vector: bool = False) -> Tabl
                 names=range(layout.widest),
                 # pandas' own `decimal` also takes points, and would read the thousands in 1.234 as decimals.
                 dtype=object if vector or layout.decimal == "," else None,
-                float_precision="round_trip",
                 keep_default_na=False,
                 na_values=[""],
                 skipinitialspace=True,
                 skip_blank_lines=False,
                 low_memory=False,
+                **_EXACT_FLOATS,
             )
         except pd.errors.ParserError as error:
             raise _ragged(path, layout, str(error)) from error
