@@ -151,7 +151,8 @@ def _penalties(
             yield _Change("tau", f"for any τ from {least:g} up", "Every coefficient is zero.", 1.5), least
         return
     pulls = (state.scores * np.sign(state.coef) / scales)[active]
-    tau = float(np.average(pulls, weights=scales[active] ** 2 / state.curvatures[active]))
+    precisions = scales[active] ** 2 / state.curvatures[active]
+    tau = float(pulls @ precisions / precisions.sum())
     if not 0 < tau < math.inf:
         return
     tau = float(f"{tau:.8g}")

@@ -12,6 +12,9 @@ from sparsecheck.reading.data import Dataset
 from sparsespec.certificate import Excess
 from sparsespec.problem import Floats, LassoProblem, Point
 
+# A solver would not improve on a point with so small an excess.
+_SETTLED = 1e-11
+
 
 @dataclass(frozen=True, eq=False)
 class Case:
@@ -39,6 +42,8 @@ class Case:
     @cached_property
     def reference(self) -> Point:
         """The best point found, which is not trusted to be a minimizer."""
+        if self.excess.upper <= _SETTLED:
+            return self.point
         return near_minimizer(self.problem, self.excess.better or self.point)
 
 

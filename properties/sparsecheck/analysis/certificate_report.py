@@ -96,9 +96,9 @@ def _problem_section(case: Case) -> Section:
 
 def _violation_section(case: Case, violations: tuple[Violation, ...]) -> Section:
     paragraphs = [
-        "At a minimizer, a column's score xⱼ'r/(nτ) is the sign of its coefficient, or lies in [-1, 1] if that "
-        "is 0. One wrong coefficient also throws off the columns correlated with it, so they are ranked by "
-        "the excess that moving each alone would remove"
+        "At a minimizer, a column's score xⱼ'r/(nτ) is the sign of its coefficient, or lies in [-1, 1] if "
+        "that is 0. One wrong coefficient also throws off the columns correlated with it, so they are ranked "
+        "by the excess that moving each alone would remove"
         + (", with the intercept refitted." if case.problem.fit_intercept else ".")
     ]
     if len(violations) > _SHOWN:

@@ -9,12 +9,16 @@ import numpy as np
 from sparsecheck.analysis.columns import moments
 from sparsecheck.analysis.conditions import conditions
 from sparsespec.certificate import Excess, bound_excess
+from sparsespec.exact import nearest
+from sparsespec.exact_lasso import rationals, restricted
 from sparsespec.problem import Floats, LassoProblem, Point
 
 # A problem with more entries than this, and more columns than a block, is first improved a block at a time.
 _SMALL_ENTRIES = 10_000_000
 _BLOCK_COLUMNS = 1_500
 _BLOCK_ROUNDS = 4
+# Up to these sizes rational arithmetic is done sooner than the compiled solver is loaded.
+_EXACT_COLUMNS, _EXACT_ENTRIES = 25, 10_000
 # Relative to Q(0): a gain below this is rounding.
 _NEGLIGIBLE = 1e-22
 
@@ -45,6 +49,14 @@ def _is_large(problem: LassoProblem) -> bool:
 
 def _solve(problem: LassoProblem, start: Floats) -> Iterator[Point]:
     """The solver's answer, unless the data is beyond the range in which it works."""
+    n, d = problem.X.shape
+    if d <= _EXACT_COLUMNS and n * d <= _EXACT_ENTRIES:
+        exact = restricted(problem, np.arange(d))
+        *_, coef = exact.descend(rationals(start))
+        yield Point(
+            np.array([nearest(value) for value in coef]), nearest(exact.best_intercept(exact.residual(coef)))
+        )
+        return
     import sparsefit
 
     try:
