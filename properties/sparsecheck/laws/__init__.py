@@ -1,1 +1,1 @@
-"""To be described by its owner."""
+"""What any solver or estimator must satisfy, and the verdict on one call."""

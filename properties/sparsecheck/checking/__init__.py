@@ -1,0 +1,43 @@
+"""Judge a solver: run the families, decide each law, and shrink and explain what fails."""
+
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from sparsecheck.checking.engine import run_check
+from sparsecheck.checking.settings import Settings
+from sparsecheck.laws.verdict import DEFAULT_TOL
+from sparsecheck.reporting.results import Report
+from sparsecheck.runner import Effort, Run
+from sparsecheck.subjects import Kind, Target, close_shared_subjects
+
+__all__ = ["Settings", "check_solver", "run_check"]
+
+
+def check_solver(
+    solve: Callable[..., Any] | str | Any,
+    *,
+    kind: Kind | None = None,
+    tol: float = DEFAULT_TOL,
+    with_: Iterable[str] = (),
+    without: Iterable[str] = (),
+    seed: int = 0,
+    effort: Effort = "normal",
+    jobs: int | None = 1,
+    timeout: float | None = None,
+    baseline: str | os.PathLike[str] | None = None,
+    update_baseline: bool = False,
+) -> Report:
+    """`sparsecheck check`, from Python. Nothing is printed, and only a baseline is ever written.
+
+    A function or a scikit-learn style estimator is called in this process. A string is a target as on the
+    command line, and runs in a process of its own.
+    """
+    place: dict[str, Any] = {"spec" if isinstance(solve, str) else "function": solve}
+    wanted, unwanted = ((names,) if isinstance(names, str) else tuple(names) for names in (with_, without))
+    settings = Settings(tol, wanted, unwanted, None if baseline is None else Path(baseline), update_baseline)
+    try:
+        return run_check(Target(kind=kind, timeout=timeout, **place), Run(seed, effort, jobs), settings)
+    finally:
+        close_shared_subjects()

@@ -1,0 +1,1 @@
+"""Baselines: record today's failures, and later fail only on what is new."""

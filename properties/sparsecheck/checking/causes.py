@@ -1,0 +1,144 @@
+"""Sort the failures that share a symptom by cause, with one small exhibit for each.
+
+Shrinking strips a failure of the features that it does not need. Those that remain are its triggers, and any
+other failure that has them all is put down to the same cause.
+"""
+
+import math
+import time
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from sparsecheck.checking.campaign import Failure
+from sparsecheck.checking.reproduction import Exhibit, afresh, as_seen, reproduce
+from sparsecheck.checking.shrinking import shrink
+from sparsecheck.checking.trial import Bench, Sighting
+
+MOST_CAUSES = 5  # for one symptom
+MOST_REPEATED = 3  # failures in a row that shrink to a cause already found
+DIAGNOSIS_SECONDS = 30.0  # after which no further failure is shrunk
+EXPLAINED_SAMPLE = 24
+LOOSEST = 1e-2  # the largest tol at which a solver is called merely loose
+
+# Any tiny input tends to have these, whatever the fault.
+_INCIDENTAL = frozenset(
+    {"one-row", "one-column", "wide", "constant-response", "zero-rows", "ill-conditioned", "small-tau"}
+)
+
+
+@dataclass(eq=False)
+class Cause:
+    exhibit: Exhibit
+    triggers: frozenset[str]
+    failures: list[Failure] = field(default_factory=list)
+    explanation: str = ""
+
+    @property
+    def is_steady(self) -> bool:
+        return bool(self.exhibit.reproduced) and self.exhibit.sighting.witness.is_steady
+
+
+def by_promise(failures: Sequence[Failure], judged: Mapping[str, int]) -> list[Failure]:
+    """First the family that fails most often, which is the one aimed at the fault; in it, the smallest."""
+    counts = Counter(failure.family for failure in failures)
+    opening = Counter(failure.family for failure in failures if failure.position == 0)
+
+    def rank(failure: Failure) -> tuple[object, ...]:
+        family = failure.family
+        # Where the first call of a case hardly ever fails, its failures are leftovers of the case before.
+        misleading = (failure.position == 0) != (5 * opening[family] >= counts[family])
+        faint = failure.error is not None and failure.error < 1e-6
+        rate = round(counts[family] / judged[family], 1), counts[family] >= 3
+        return (-rate[0], not rate[1]), family, misleading, faint, failure.size, failure.seed, failure.index
+
+    return sorted(failures, key=rank)
+
+
+def unexamined(bench: Bench, failures: Sequence[Failure]) -> list[Cause]:
+    """One cause for them all, with no further call of the subject."""
+    seen = as_seen(bench, min(failures, key=lambda failure: failure.size))
+    return [Cause(Exhibit(seen, seen.witness.case[-1].shape, None), frozenset(), list(failures))]
+
+
+def diagnose(bench: Bench, failures: Sequence[Failure], judged: Mapping[str, int]) -> list[Cause]:
+    """`judged` has the number of calls made in each family."""
+    remaining, deadline = by_promise(failures, judged), time.monotonic() + DIAGNOSIS_SECONDS
+    spacing = math.ceil(sum(judged.values()) / len(failures))
+    if explanation := _explanation(bench, remaining) or _looseness(remaining):
+        # Every family fails, so the plainest failure makes the best start.
+        first = min(remaining, key=lambda each: (each.erratic, each.position, len(each.features), each.size))
+        cause = _cause_of(bench, first, [], spacing)
+        return [Cause(cause.exhibit, frozenset(), remaining, explanation)]
+    causes: list[Cause] = []
+    repeated = 0
+    while remaining and len(causes) < MOST_CAUSES and repeated < MOST_REPEATED:
+        first = remaining[0]
+        cause = _cause_of(bench, first, causes, spacing)
+        repeated = repeated + 1 if cause in causes else 0
+        causes += [] if cause in causes else [cause]
+        taken = {each for each in remaining if _goes_with(each, first, cause)}
+        cause.failures += [each for each in remaining if each in taken]
+        remaining = [each for each in remaining if each not in taken]
+        if time.monotonic() > deadline or first.symptom.text == "timeout":
+            break
+    for failure in remaining:
+        min(causes, key=lambda cause: len(cause.triggers - failure.features)).failures.append(failure)
+    for cause in causes if len(causes) > 1 else ():
+        cause.explanation = _explanation(bench, cause.failures)
+    return causes
+
+
+def _goes_with(failure: Failure, first: Failure, cause: Cause) -> bool:
+    if failure is first or (failure.erratic and first.erratic):
+        return True
+    if failure.erratic != first.erratic and cause.is_steady:
+        return False
+    return cause.triggers <= failure.features if cause.triggers else failure.family == first.family
+
+
+def _cause_of(bench: Bench, failure: Failure, causes: Sequence[Cause], spacing: int) -> Cause:
+    """One of `causes` if this failure turns out to be like it, or else a new one."""
+    seen, kind = as_seen(bench, failure), bench.scope.kind
+    if failure.position == 0 and not failure.erratic:
+        small = shrink(bench, seen)
+        triggers = failure.features & kind.features_of(small.witness.case)
+        for cause in causes:
+            if cause.is_steady and _alike(bench, cause, small, triggers):
+                return cause
+        # A new process is slow to start, so only a new cause gets one.
+        if confirmed := afresh(bench, small.witness):
+            return Cause(Exhibit(confirmed, seen.witness.case[-1].shape, True), triggers)
+    if earlier := [cause for cause in causes if not cause.is_steady and cause.exhibit.reproduced]:
+        return earlier[0]
+    exhibit = reproduce(bench, failure, seen, spacing)
+    cause = Cause(exhibit, frozenset())
+    if not cause.is_steady:
+        return cause if exhibit.reproduced else next((each for each in causes if not each.is_steady), cause)
+    cause.triggers = failure.features & kind.features_of(exhibit.sighting.witness.case)
+    return next((each for each in causes if _alike(bench, each, exhibit.sighting, cause.triggers)), cause)
+
+
+def _alike(bench: Bench, cause: Cause, small: Sighting, triggers: frozenset[str]) -> bool:
+    features_of = bench.scope.kind.features_of
+    theirs, ours = features_of(cause.exhibit.sighting.witness.case), features_of(small.witness.case)
+    return (
+        theirs - _INCIDENTAL == ours - _INCIDENTAL or cause.triggers - _INCIDENTAL == triggers - _INCIDENTAL
+    )
+
+
+def _explanation(bench: Bench, failures: Sequence[Failure]) -> str:
+    kind = bench.scope.kind
+    if failures[0].symptom.law != kind.own_laws[0]:
+        return ""
+    modest = [failure for failure in failures if "large" not in failure.features]
+    sample = modest[:: math.ceil(len(modest) / EXPLAINED_SAMPLE) or 1]
+    return kind.explain([as_seen(bench, failure).verdict for failure in sample], bench.tol)
+
+
+def _looseness(failures: Sequence[Failure]) -> str:
+    """Small errors in many families are a tolerance. In one or two, they are a fault of their own."""
+    worst = max(math.inf if failure.error is None else failure.error for failure in failures)
+    if not 0 < 1.1 * worst < LOOSEST or len({failure.family for failure in failures}) < 5:
+        return ""
+    return f"Merely loose: these answers all pass at --tol 1e{math.ceil(math.log10(1.1 * worst))}."

@@ -1,0 +1,12 @@
+"""The kinds of subject that `check` knows. A new kind is one module and one entry here."""
+
+from sparsecheck.checking.kinds.kind import Kind
+from sparsecheck.checking.kinds.lasso import LASSO, PATH
+
+KINDS: dict[str, Kind] = {
+    kind.name: kind
+    for kind in (
+        LASSO,
+        PATH,
+    )
+}

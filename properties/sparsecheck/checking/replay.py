@@ -1,0 +1,79 @@
+"""Make the calls in saved counterexamples again, and judge them afresh."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from sparsecheck.checking.display import shape_text
+from sparsecheck.checking.evidence import counterexample
+from sparsecheck.checking.kinds.kind import Kind
+from sparsecheck.checking.records import read_witness
+from sparsecheck.checking.scope import Scope
+from sparsecheck.checking.settings import check_tol
+from sparsecheck.checking.trial import Bench, Sighting, Symptom, Witness
+from sparsecheck.errors import InputError
+from sparsecheck.families.calls import KEYWORDS
+from sparsecheck.laws.verdict import DEFAULT_TOL
+from sparsecheck.reporting.results import Report, Result
+from sparsecheck.storage import decoding, read_record
+from sparsecheck.subjects import About, Target, close_shared_subjects
+
+
+def replay(
+    target: Target, files: Sequence[Path], *, tol: float | None = None, claims: Path | None = None
+) -> Report:
+    """One result for each file. It fails if any law is broken, whether or not it is the recorded one."""
+    if tol is not None:
+        check_tol(tol)
+    records = [(path, read_record(path, "counterexample")) for path in files]
+    witnesses = {}
+    for path, record in records:
+        with decoding(path):
+            if record["about"] != "claim":
+                witnesses[path] = read_witness(record)
+    results, about = [], None
+    targets = {kind.name: replace(target, kind=kind.name) for kind, _ in witnesses.values()}
+    try:
+        for path, record in records:
+            if path not in witnesses:
+                from sparsecheck.auditing import replay_claim
+
+                results.append(replay_claim(record, path, claims))
+                continue
+            kind, witness = witnesses[path]
+            bench = Bench(targets[kind.name], Scope(kind.name, {}), DEFAULT_TOL)
+            if about is not None:
+                bench.subject.restart()
+            about = bench.subject.about
+            results.append(
+                _replayed(bench, kind, about, replace(witness, tol=witness.tol if tol is None else tol), path)
+            )
+    finally:
+        close_shared_subjects()
+    subject, versions = (about.label, about.versions) if about else ("", {})
+    return Report("replay", tuple(results), subject, versions=versions)
+
+
+def _replayed(bench: Bench, kind: Kind, about: About, witness: Witness, path: Path) -> Result:
+    if (
+        missing := {name for call in witness.case for name in KEYWORDS if name in call.values}
+        - about.keywords
+    ):
+        raise InputError(f"{path} passes the keyword `{min(missing)}`, which {about.name} does not name")
+    cell, outcomes = f"{witness.symptom.law}/{witness.family}", set()
+    for reply, verdicts in bench.attempts(witness):
+        for law, verdict in sorted(verdicts.items(), key=lambda item: item[0] != witness.symptom.law):
+            outcomes.add(verdict.outcome)
+            if verdict.outcome == "broken":
+                symptom = Symptom(law, verdict.symptom)
+                found = Sighting(replace(witness, symptom=symptom), reply, verdict)
+                how = "still fails" if symptom == witness.symptom else f"now fails in another way ({symptom})"
+                shown = counterexample(
+                    kind, about, found, f"replayed at {shape_text(witness.case[-1].shape)}"
+                )
+                return Result(cell, "failed", 1, f"{path.name} {how}", (shown,))
+    if "undecided" in outcomes:
+        return Result(cell, "undecided", 0, f"neither bound decides {path.name}")
+    if "gave-up" in outcomes:
+        return Result(cell, "passed", 1, f"on {path.name} the answer is not optimal, but the solver says so")
+    return Result(cell, "passed", 1, f"{path.name} passes")

@@ -1,0 +1,70 @@
+"""Turn a failure that was seen once into calls that show it again in a new process."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from sparsecheck.checking.campaign import Failure
+from sparsecheck.checking.shrinking import shrink
+from sparsecheck.checking.trial import Bench, Sighting, Witness, judge_call
+
+# How far back, in cases, to look for the call whose state a failure depends on.
+HISTORY = 100
+MOST_REPEATS = 5000
+
+
+@dataclass(frozen=True, eq=False)
+class Exhibit:
+    """The best evidence that could be had for a failure."""
+
+    sighting: Sighting
+    original_shape: tuple[int, ...]
+    reproduced: bool | None  # None if the run ended before that was tried
+
+
+def as_seen(bench: Bench, failure: Failure) -> Sighting:
+    """The failure with the reply that it got at the time, judged again without calling the subject."""
+    family = bench.scope.kind.family(failure.family)
+    case = bench.scope.case(family, failure.seed, failure.index)[: failure.position + 1]
+    verdicts = judge_call(bench.scope.kind, case[-1], failure.reply, bench.tol, easy=family.easy)
+    witness = Witness(case, failure.symptom, family.name, bench.tol, family.easy)
+    return Sighting(witness, failure.reply, verdicts[failure.symptom.law])
+
+
+def afresh(bench: Bench, witness: Witness) -> Sighting | None:
+    bench.subject.restart()
+    return bench.sight(witness)
+
+
+def reproduce(bench: Bench, failure: Failure, seen: Sighting, spacing: int) -> Exhibit:
+    """For a failure that may depend on state or on chance, and that showed once in `spacing` calls."""
+    shape = seen.witness.case[-1].shape
+    for witness in _suspects(bench, failure, seen.witness, min(max(10 * spacing, 20), MOST_REPEATS)):
+        if found := afresh(bench, witness):
+            small = shrink(bench, found)
+            # Shrinking runs in one process, so it may have leant on what its own earlier calls left behind.
+            return Exhibit(small if small is found or afresh(bench, small.witness) else found, shape, True)
+    return Exhibit(replace(seen, witness=replace(seen.witness, repeat=MOST_REPEATS)), shape, False)
+
+
+def _suspects(bench: Bench, failure: Failure, witness: Witness, repeat: int) -> Iterator[Witness]:
+    """From the fewest calls to the most."""
+    *earlier, last = witness.case
+    alone = replace(witness, case=(replace(last, reuse=False),))
+    # In this process nothing can be forgotten, so a call that fails alone may still be leaning on the others.
+    if not failure.erratic and (bench.can_restart or not earlier):
+        yield alone
+    history = earlier
+    if not earlier and not witness.symptom.ends_the_process:
+        family = bench.scope.kind.family(failure.family)
+        indices = range(max(failure.index - HISTORY, 0), failure.index)
+        before = [call for index in indices for call in bench.scope.case(family, failure.seed, index)]
+        alike = [call for call in before if call.shape[-1:] == last.shape[-1:]]
+        same = [call for call in alike if call.shape == last.shape]
+        history = list(dict.fromkeys([*same[:1], *alike[-1:], *same[-1:], *before[-1:]]))
+    for call in reversed(history):
+        yield replace(witness, case=(replace(call, reuse=False), last))
+    if len(earlier) > 1:
+        yield witness
+    yield replace(alone, repeat=repeat)
+    if earlier:
+        yield replace(witness, repeat=repeat // len(witness.case))

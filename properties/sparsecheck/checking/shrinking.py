@@ -1,0 +1,85 @@
+"""Shrink a failure greedily, keeping its symptom and staying within the run's scope."""
+
+import hashlib
+import time
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from sparsecheck.checking.kinds.kind import Kind, Move
+from sparsecheck.checking.moves import complexity, plainer, rounder, smaller, tidier
+from sparsecheck.checking.trial import Bench, Sighting
+from sparsecheck.families.calls import Call, Case
+
+# The count is the budget. The clock only stops a subject that is slow, crashes or hangs.
+SHRINK_CALLS = 700
+SHRINK_SECONDS = 12.0
+ERRATIC_SHRINK_CALLS = 5000  # where each candidate has to be tried many times
+
+# An error is not allowed to shrink below this, or a tenth of the original, so that it stays convincing.
+CONVINCING_ERROR = 1e-3
+
+Pass = Callable[[Kind, Call], Iterable[Move]]
+PASSES: tuple[Pass, ...] = (plainer, smaller, lambda kind, call: kind.moves(call), rounder, tidier)
+
+
+def fingerprint(case: Case) -> str:
+    digest = hashlib.sha256()
+    for call in case:
+        for name, value in call.values.items():
+            digest.update(f"{name}{np.shape(value)}{sorted(call.form(name))}{call.reuse}".encode())
+            digest.update(np.asarray(value).tobytes())
+    return digest.hexdigest()[:16]
+
+
+def shrink(bench: Bench, found: Sighting, *, seconds: float = SHRINK_SECONDS) -> Sighting:
+    calls = SHRINK_CALLS if found.witness.repeat == 1 else ERRATIC_SHRINK_CALLS
+    floor = min((found.verdict.error or 0.0) / 10, CONVINCING_ERROR)
+    search = _Search(bench, found, floor, calls, time.monotonic() + seconds)
+    while True:
+        before = search.best
+        for moves in PASSES:
+            while search.improve(moves):
+                pass
+        if search.best is before:
+            return before
+
+
+@dataclass
+class _Search:
+    bench: Bench
+    best: Sighting
+    floor: float
+    calls_left: int
+    deadline: float
+    tried: set[str] = field(default_factory=set)
+
+    def improve(self, moves: Pass) -> bool:
+        """Take the first move that gives a simpler case with the same symptom."""
+        witness = self.best.witness
+        current = complexity(witness.case)
+        timeout = self.bench.brief_timeout / 2 if witness.symptom.text == "timeout" else None
+        for case in self._candidates(moves):
+            if self.calls_left <= 0 or time.monotonic() > self.deadline:
+                return False
+            if (key := fingerprint(case)) in self.tried or not all(call.is_realisable() for call in case):
+                continue
+            self.tried.add(key)
+            if complexity(case) >= current or not all(map(self.bench.scope.admits, case)):
+                continue
+            self.calls_left -= len(case) * witness.repeat
+            found = self.bench.sight(replace(witness, case=case), timeout)
+            if found is not None and (found.verdict.error or 0.0) >= self.floor:
+                self.best = found
+                return True
+        return False
+
+    def _candidates(self, moves: Pass) -> Iterator[Case]:
+        kind, case = self.bench.scope.kind, self.best.witness.case
+        for model in {call.shape: call for call in reversed(case)}.values():
+            for move in moves(kind, model):
+                moved = tuple(move(call) if call.shape == model.shape else call for call in case)
+                yield moved
+                if kind.retuned and all(call.is_realisable() and kind.in_domain(call) for call in moved):
+                    yield tuple(map(kind.retuned, case, moved))

@@ -1,0 +1,100 @@
+"""The steps of a run that need the subject. Each may run in any process."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from sparsecheck.checking.campaign import Failure
+from sparsecheck.checking.causes import Cause, by_promise, diagnose
+from sparsecheck.checking.cells import Finding
+from sparsecheck.checking.display import shape_text
+from sparsecheck.checking.evidence import counterexample
+from sparsecheck.checking.reproduction import afresh, as_seen
+from sparsecheck.checking.shrinking import shrink
+from sparsecheck.checking.trial import Bench, Witness
+from sparsecheck.reporting.results import Section
+from sparsecheck.subjects import About, Target, shared_subject
+
+MOST_GIVE_UPS_SHOWN = 2
+GIVE_UP_SECONDS = 3.0  # to shrink one: each call that gives up runs to the solver's limit
+
+
+def describe(target: Target) -> About:
+    return shared_subject(target).about
+
+
+def still_fails(job: tuple[Bench, Witness]) -> bool:
+    bench, witness = job
+    return (bench.sight(witness) if witness.is_steady else afresh(bench, witness)) is not None
+
+
+@dataclass(frozen=True)
+class Inquiry:
+    """The failures that share a symptom."""
+
+    bench: Bench
+    about: About
+    failures: Sequence[Failure]
+    judged: Mapping[str, int]  # by family
+
+
+def investigate(inquiry: Inquiry) -> list[Finding]:
+    return written_up(inquiry, diagnose(inquiry.bench, inquiry.failures, inquiry.judged))
+
+
+def written_up(inquiry: Inquiry, causes: Sequence[Cause]) -> list[Finding]:
+    findings = []
+    for cause in causes:
+        sighting = cause.exhibit.sighting
+        headline = _headline(cause.exhibit.original_shape, sighting.witness)
+        remarks = (cause.explanation, _reproducibility(cause), _extent(cause))
+        found = counterexample(inquiry.bench.scope.kind, inquiry.about, sighting, headline, remarks)
+        findings.append(Finding(cause, found))
+    return findings
+
+
+def _headline(original: tuple[int, ...], witness: Witness) -> str:
+    before, after = shape_text(original), shape_text(witness.case[-1].shape)
+    size = after if before == after else f"shrunk from {before} to {after}"
+    return size if len(witness.case) == 1 else f"{size}, in {len(witness.case)} calls"
+
+
+def _reproducibility(cause: Cause) -> str:
+    witness = cause.exhibit.sighting.witness
+    if cause.exhibit.reproduced is None:
+        return "The run ended before this could be shrunk."
+    if not cause.exhibit.reproduced:
+        return (
+            "This did not happen again: it depends on chance or on earlier calls. The answer above was seen."
+        )
+    if witness.repeat > 1:
+        return f"The same call does not always fail, so a replay tries up to {witness.repeat} times."
+    return "It takes these calls in this order, so the solver keeps state." if len(witness.case) > 1 else ""
+
+
+def _extent(cause: Cause) -> str:
+    calls, families = len(cause.failures), len({failure.family for failure in cause.failures})
+    where = "1 family" if families == 1 else f"{families} families"
+    return f"{calls} failures in {where} are put down to this cause." if calls > 1 else ""
+
+
+def show_give_ups(inquiry: Inquiry) -> list[Section]:
+    """Small examples of wrong answers that came with a warning, on problems that are not hard."""
+    bench, kind = inquiry.bench, inquiry.bench.scope.kind
+    remaining = by_promise(inquiry.failures, inquiry.judged)
+    sections: list[Section] = []
+    while remaining and len(sections) < MOST_GIVE_UPS_SHOWN:
+        first = remaining[0]
+        seen = as_seen(bench, first)
+        small = shrink(bench, seen, seconds=GIVE_UP_SECONDS)
+        triggers = first.features & kind.features_of(small.witness.case)
+        remaining = [
+            each for each in remaining if each.family != first.family and not triggers <= each.features
+        ]
+        found = counterexample(
+            kind, inquiry.about, small, _headline(seen.witness.case[-1].shape, small.witness)
+        )
+        title = f"Gave up in {first.symptom.law}/{first.family}   {found.headline}"
+        sections.append(
+            Section(title, ("The solver warned, so this is no failure.",), preformatted=found.evidence)
+        )
+    return sections

@@ -1,0 +1,72 @@
+"""Families about how the data is passed, and with which options. Crossing adds what each one needs."""
+
+import numpy as np
+
+from sparsecheck.families import degenerate, scales, sizes, structure
+from sparsecheck.families.calls import Call
+from sparsecheck.families.crossing import with_options
+from sparsecheck.families.dice import Dice
+from sparsecheck.families.family import Family
+from sparsecheck.families.problems import at_fraction, lasso_call, ordinary, penalised, response
+
+
+def assorted(dice: Dice) -> Call:
+    """Mostly ordinary problems, and the awkward ones with which options tend to clash."""
+    awkward = (
+        *(structure.small_integers, structure.mostly_zeros, structure.late_entry, structure.correlated),
+        *(degenerate.zero_columns, degenerate.constant_columns, degenerate.duplicate_columns),
+        *(degenerate.flat_response, scales.near_tau_max, scales.near_tau_max, sizes.one_column),
+    )
+    return ordinary(dice) if dice.chance(0.45) else dice.pick(*awkward)(dice)
+
+
+def whole_numbers(dice: Dice) -> Call:
+    """Up to sizes whose products overflow their own dtype."""
+    bound = dice.pick(3, 3, 9, 100, 100, 60_000)
+    X = dice.integers(bound, dice.size(2), dice.size())
+    y = np.round(response(dice, X) / dice.pick(1, 4))
+    if dice.chance(0.3):
+        X, y = np.abs(X), np.abs(y)
+    return penalised(dice, X, y)
+
+
+def with_zeros(dice: Dice) -> Call:
+    """Zeros to leave unstored, in columns whose means are not zero, and any of the options."""
+    call = dice.pick(structure.mostly_zeros, structure.mostly_zeros, assorted)(dice)
+    return with_options(dice, call, lambda feature, share: dice.chance(0.35))
+
+
+def offset(dice: Dice) -> Call:
+    """Means that the intercept has to absorb, up to where single precision loses the signal."""
+    d = dice.between(1, 8)
+    X = dice.normal(d + dice.size(3), d)
+    x_mean, y_mean = dice.pick(
+        (dice.magnitude(1, 1e4), dice.magnitude(1, 1e3)), (0.0, dice.magnitude(1, 1e7))
+    )
+    call = lasso_call(X + x_mean * dice.normal(d), response(dice, X) + dice.pick(1, -1) * y_mean, 1.0)
+    return at_fraction(call.changed(fit_intercept=True), dice.magnitude(0.02, 0.8))
+
+
+def every_option(dice: Dice) -> Call:
+    return with_options(dice, assorted(dice), lambda feature, share: dice.chance(0.85))
+
+
+FAMILIES = (
+    Family("fortran", "memory read in the wrong order", ordinary, count=60, needs=("fortran",)),
+    Family("strided", "strides ignored", ordinary, count=80, needs=("strided",)),
+    Family("read-only", "writing to the inputs", assorted, count=60, needs=("read-only",)),
+    Family("integer", "truncation and overflow in the input's dtype", whole_numbers, 120, ("integer",)),
+    Family("float32", "a branch for single precision", ordinary, needs=("float32",)),
+    Family("sparse", "a branch for sparse matrices", with_zeros, count=250, needs=("sparse",)),
+    Family(
+        "sparse-noncanonical",
+        "indices assumed sorted and distinct",
+        with_zeros,
+        needs=("sparse-noncanonical",),
+    ),
+    Family("weights", "weights squared, ignored or not normalised", assorted, 150, ("weights",)),
+    Family("intercept", "an intercept penalised or left uncorrected", assorted, 150, ("intercept",)),
+    Family("offsets", "precision lost in centring", offset, 60, ("intercept",), delicate=True),
+    Family("warm-start", "a start that is trusted, or a stale residual", assorted, 200, ("warm-start",)),
+    Family("combined-options", "options that work only one at a time", every_option, count=150),
+)

@@ -1,0 +1,66 @@
+"""Laws for every kind of subject: answer properly, and change nothing that belongs to the caller."""
+
+import re
+
+import numpy as np
+
+from sparsecheck.families.calls import Call
+from sparsecheck.laws.verdict import HELD, Verdict
+from sparsecheck.subjects.interface import Reply
+
+VALID_ANSWER, INPUTS_UNCHANGED, ANSWERS_UNCHANGED = "valid-answer", "inputs-unchanged", "answers-unchanged"
+CONDUCT_LAWS = (VALID_ANSWER, INPUTS_UNCHANGED, ANSWERS_UNCHANGED)
+
+WRONG_SHAPE, NOT_FINITE = "wrong shape", "not finite"
+
+_NUMBERS = re.compile(r"[-+]?(?:0x[0-9a-f]+|\b\d[\d.]*(?:e[-+]?\d+)?|\bnan\b|\binf\b)")
+_RUNS = re.compile(r"[\[(]*#(?:[\s,.\[\]()]*#)*[\s,.]*[\])]*")
+
+
+def gist(error: str) -> str:
+    """An error's first line without its numbers, which vary with the input."""
+    return _RUNS.sub("#", _NUMBERS.sub("#", error.partition("\n")[0][:400]))[:80]
+
+
+def valid_answer(call: Call, reply: Reply, shape: tuple[int, ...]) -> Verdict:
+    """It returns, in time, finite numbers of this shape."""
+    if reply.fault == "timeout":
+        return Verdict("broken", "timeout", reply.error)
+    if reply.value is None:
+        return Verdict("broken", f"{reply.fault}: {gist(reply.error)}", reply.error)
+    parts = [("an answer", reply.value, shape)]
+    if "fit_intercept" in call.values:
+        if reply.intercept is None:
+            return Verdict(
+                "broken", "no intercept", "With fit_intercept=True it must return (coef, intercept)."
+            )
+        parts.append(("an intercept", reply.intercept, shape[:-1]))
+    for name, part, expected in parts:
+        if part.shape != expected:
+            return Verdict(
+                "broken", WRONG_SHAPE, f"It returned {name} of shape {part.shape}, not {expected}."
+            )
+        if not np.isfinite(part).all():
+            return Verdict("broken", NOT_FINITE, f"It returned {name} that is not finite.")
+    return HELD
+
+
+def inputs_unchanged(reply: Reply) -> Verdict:
+    if not reply.changed_inputs:
+        return HELD
+    names = reply.changed_inputs
+    return Verdict("broken", f"changes {names[0]}", f"It changed its input {' and '.join(names)}.")
+
+
+def answers_unchanged(reply: Reply) -> Verdict:
+    if not reply.changed_earlier:
+        return HELD
+    return Verdict("broken", "overwrites an answer", "It changed an array that an earlier call had returned.")
+
+
+def judge_conduct(call: Call, reply: Reply, shape: tuple[int, ...]) -> dict[str, Verdict]:
+    verdicts = {VALID_ANSWER: valid_answer(call, reply, shape)}
+    if reply.fault not in ("crash", "timeout"):
+        verdicts[INPUTS_UNCHANGED] = inputs_unchanged(reply)
+        verdicts[ANSWERS_UNCHANGED] = answers_unchanged(reply)
+    return verdicts
