@@ -5,6 +5,9 @@ Each registry maps a name to a module-level function, so `tests.solvers.MODULE:N
 
 from tests.solvers import (
     correct,
+    correct_covariances,
+    correct_thresholds,
+    covariances,
     degenerate,
     keywords,
     layouts,
@@ -15,6 +18,7 @@ from tests.solvers import (
     sizes,
     sparse,
     state,
+    thresholds,
 )
 
 
@@ -32,3 +36,6 @@ FAULTY = defined_in(penalties, screening, degenerate, sizes, numerics, layouts, 
 FAULTY_SPARSE = defined_in(sparse)  # caught only with the `sparse` feature
 FAULTY_PATHS = defined_in(paths)
 CORRECT = defined_in(correct)
+
+FAULTY_COVARIANCES, CORRECT_COVARIANCES = defined_in(covariances), defined_in(correct_covariances)
+FAULTY_THRESHOLDS, CORRECT_THRESHOLDS = defined_in(thresholds), defined_in(correct_thresholds)
