@@ -140,17 +140,17 @@ def families(report: Report) -> list[Family]:
 
 
 def _families(found: Iterable[Family]) -> Section:
-    def count(values: Iterable[int]) -> str:
-        return f"{total:,}" if (total := sum(values)) else ""
+    def count(total: int) -> str:
+        return f"{total:,}" if total else ""
 
     rows = [
         (
             family.name,
             family.status,
-            count(result.cases for result, _ in family.cells.values()),
+            count(max(result.cases for result, _ in family.cells.values())),
             "" if family.worst is None else f"{family.worst:.0e}",
-            count(law.gave_up for _, law in family.cells.values()),
-            count(law.undecided for _, law in family.cells.values()),
+            count(sum(law.gave_up for _, law in family.cells.values())),
+            count(sum(law.undecided for _, law in family.cells.values())),
             ", ".join(
                 f"{name} ({law.failures})" if law.failures else name
                 for name, (result, law) in family.cells.items()

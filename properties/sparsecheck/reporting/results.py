@@ -173,7 +173,12 @@ class Report:
 
     @property
     def cases(self) -> int:
-        return sum(result.cases for result in self.results)
+        """How many cases were judged. Laws share the calls of a family, so its busiest law counts for it."""
+        counts: dict[tuple[bool, str], int] = {}
+        for result in self.results:
+            key = (True, result.law.family) if result.law else (False, result.id)
+            counts[key] = max(counts.get(key, 0), result.cases)
+        return sum(counts.values())
 
     def save(self, out: str | Path) -> None:
         """Write the four reports and the counterexamples to this directory, as `--out` does."""
