@@ -6,5 +6,12 @@ MODULES = (
     "restricted_eigenvalue",
     "lasso_rates",
     "net_lemma",
+    "score_event",
+    "subgaussian_product",
+    "operator_norm",
+    "covariance_rate",
+    "models",
+    "covariance",
+    "minimax_risk",
     # one line for each module
 )

@@ -1,0 +1,122 @@
+"""The score event, from exact tails. Simulation could not see it fail: that takes a tiny δ."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+import sparsefit
+from sparsecheck.auditing.judging import Judge
+from sparsecheck.auditing.property import Property, Sharp, Without
+from sparsecheck.claims.agreement import agrees
+from sparsecheck.strategies.observations import scored_designs
+from sparsecheck.strategies.scalar_laws import three_point
+from sparsespec import score_event as spec
+from sparsespec.array import Array, floats, max_norm
+from sparsespec.claim import Case, Constants
+from sparsespec.comparison import Comparison, Truth
+from sparsespec.lasso_rate_claims import incoherent
+from sparsespec.models import contracting_mixing, nonnegative_sigma, sub_gaussian_sources
+from sparsespec.real import Real
+from sparsespec.tails import Tail, confidence
+
+# exp(−700) is about the smallest δ that a float holds to full precision.
+_MAX_FLOAT_LOG = 700
+
+
+def _case(column: Any, log_inverse_delta: int, **changes: Any) -> Case:
+    X = np.array(column)[:, None]
+    return {"X": X, "s": 1, "sigma": 1, "log_inverse_delta": log_inverse_delta, "law": "gaussian", **changes}
+
+
+def longest_column(_: Constants) -> Case:
+    """One column with XᵀX/n = 15/14, normal noise, and δ so small that only the tail's exponent counts."""
+    return _case([3, 2, 1, 1] + [0] * 10, 10**30)
+
+
+def can_fail(score_tail: Tail, tau: Real) -> bool:
+    """The score exceeds τ/2 with a positive probability."""
+    return bool(score_tail((tau / 2).ball)[0] > 0)
+
+
+def penalty_agrees(X: Array, sigma: Real, log_inverse_delta: Real, c: Real, tau: Real) -> Comparison | None:
+    """sparsefit.theorem_tau is the theorem's τ"""
+    if log_inverse_delta > _MAX_FLOAT_LOG or c <= 0:
+        return None
+    delta = math.exp(-floats(log_inverse_delta))
+    return agrees(sparsefit.theorem_tau(X.shape[0], X.shape[1], floats(sigma), delta, c=floats(c)), tau)
+
+
+def coherence_agrees(case: Case, X: Array) -> Iterator[Comparison | bool]:
+    """sparsefit.coherence and is_incoherent agree with the definition, at this sparsity and at the largest"""
+    n, d = X.shape
+    deviations = X.T @ X / n - np.eye(d, dtype=int)
+    found = sparsefit.coherence(case["X"])
+    yield agrees(found.value, max_norm(deviations), 1)
+    yield agrees(found.value, abs(deviations[found.pair]), 1)
+    for s in {case["s"], d}:
+        yield sparsefit.is_incoherent(case["X"], s) == incoherent(X, s).holds
+
+
+def no_noise() -> bool:
+    """σ = 0 is allowed: τ and the score are then both exactly 0."""
+    verdict = Judge(SCORE_EVENT).verdict(_case([1], 3, sigma=0))
+    proved = verdict.applies and verdict.conclusions["score_event"].truth is Truth.HOLDS
+    return proved and sparsefit.theorem_tau(1, 1, 0, 0.05) == 0
+
+
+_SHARP = Sharp(
+    "c",
+    spec.score_event,
+    valid="sqrt(60/7)",
+    invalid="2.9277",
+    witness=longest_column,
+    proved="Each score has proxy at most 15σ²/(14n), so a union bound over 2d tails needs c² ≥ 60/7.",
+)
+
+SCORE_EVENT = Property(
+    spec.SCORE_EVENT,
+    scored_designs(),
+    nontrivial=can_fail,
+    sharp=[_SHARP],
+    necessity=[
+        Without(
+            confidence, "Only keeps the statement meaningful: δ = 1 says nothing, and beyond τ is undefined."
+        ),
+        Without(nonnegative_sigma, "Needed: a negative σ makes τ negative.", _case([1], 3, sigma=-1)),
+        Without(
+            incoherent,
+            "Needed, but only to bound the columns' lengths: XᵀX/n ≤ 2 on the diagonal will do.",
+            _case([10], 3),
+        ),
+        Without(
+            sub_gaussian_sources,
+            "Needed: variance σ² is not enough, because a rare large value can exceed τ/2.",
+            _case([1], 7, law=three_point(22, 968)),
+        ),
+        Without(
+            contracting_mixing,
+            "Needed: proxy σ² for each entry is not enough, because equal entries do not average out.",
+            _case([1] * 16, 3, mixing=np.ones((16, 1), int)),
+        ),
+    ],
+    implementation=[penalty_agrees, coherence_agrees],
+    remarks=[no_noise],
+    search=100,
+    seconds=2,
+)
+
+SHARP_SCORE_EVENT = Property(
+    replace(
+        spec.SCORE_EVENT.with_constants({"c": _SHARP.valid}),
+        id="score-event-sharp",
+        title="The score event, at the least constant",
+        formulas=(),
+    ),
+    scored_designs(),
+    nontrivial=can_fail,
+    sharp=[_SHARP],
+    search=0,
+)
