@@ -21,6 +21,8 @@ LOOSE = 1e-3
 # Each change to the problem must cut the excess by this factor to be believed.
 _EVIDENCE = 30.0
 _PROOF_ATTEMPTS = 3
+# With fewer nonzero coefficients than this, some τ suits nearly any other change by coincidence.
+_TELLING_SUPPORT = 3
 
 
 @dataclass(frozen=True)
@@ -92,6 +94,8 @@ def _candidates(case: Case) -> Iterator[_Candidate]:
                 state = conditions(problem, coef, columns)
                 changes = (*by_scale, *by_weights, *_intercept_change(case, fit_intercept, state))
                 yield _Candidate(changes, problem, scales, state)
+                if changes and np.count_nonzero(coef) < _TELLING_SUPPORT:
+                    continue
                 for change, tau in _penalties(problem, state, scales):
                     yield _Candidate((change, *changes), replace(problem, tau=tau), scales, state)
 

@@ -9,7 +9,7 @@ from sparsecheck.analysis.columns import Moments, moments
 from sparsecheck.analysis.conditions import Conditions, conditions
 from sparsecheck.analysis.improving import near_minimizer
 from sparsecheck.reading.data import Dataset
-from sparsespec.certificate import Excess
+from sparsespec.certificate import Excess, bound_excess
 from sparsespec.problem import Floats, LassoProblem, Point
 
 # A solver would not improve on a point with so small an excess.
@@ -45,6 +45,12 @@ class Case:
         if self.excess.upper <= _SETTLED:
             return self.point
         return near_minimizer(self.problem, self.excess.better or self.point)
+
+    @cached_property
+    def tight_upper(self) -> float:
+        """A proved bound on the excess from `reference`. The first bound stops as soon as it decides."""
+        again = bound_excess(self.problem, self.point, tol=self.tol, hints=[self.reference])
+        return min(again.upper, self.excess.upper)
 
 
 @dataclass(frozen=True)

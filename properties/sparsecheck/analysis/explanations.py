@@ -47,7 +47,7 @@ def _half_units(values: Floats) -> tuple[Floats, str]:
 
 
 def _rounding_advice(case: Case) -> str:
-    return f"Save all their digits, or accept the rounding with --tol {passing_tol(case.excess.upper)}."
+    return f"Save all their digits, or accept the rounding with --tol {passing_tol(case.tight_upper)}."
 
 
 def _rounded_minimizer(case: Case) -> Explanation | None:
@@ -102,7 +102,7 @@ def _one_change(case: Case, violations: tuple[Violation, ...]) -> Explanation | 
 
 
 def _unpenalised(case: Case) -> Explanation | None:
-    scores = case.conditions.scores[case.given != 0]
+    scores = case.conditions.scores[(case.given != 0) & (case.conditions.curvatures > 0)]
     if not scores.size or not np.abs(scores).max() < _UNSHRUNK * case.problem.tau / len(case.problem.y):
         return None
     return Explanation(
@@ -113,9 +113,9 @@ def _unpenalised(case: Case) -> Explanation | None:
 
 
 def _loose(case: Case) -> Explanation | None:
-    if case.excess.upper > LOOSE:
+    if case.tight_upper > LOOSE:
         return None
-    tol = passing_tol(case.excess.upper)
+    tol = passing_tol(case.tight_upper)
     reach, precision = _half_units(case.given)
     cost = (reach * case.units) ** 2 @ case.columns.squares(centred=False)
     if 2 * cost >= case.excess.absolute.lower:

@@ -17,6 +17,8 @@ from sparsespec.problem import Floats, LassoProblem, Point
 _SMALL_ENTRIES = 10_000_000
 _BLOCK_COLUMNS = 1_500
 _BLOCK_ROUNDS = 4
+# Past this many stored numbers, a diagnosis is not worth a full solve.
+_HUGE_STORED = 20_000_000
 # Up to these sizes rational arithmetic is done sooner than the compiled solver is loaded.
 _EXACT_COLUMNS, _EXACT_ENTRIES = 25, 10_000
 # Relative to Q(0): a gain below this is rounding.
@@ -37,8 +39,9 @@ def judge(problem: LassoProblem, point: Point, tol: float) -> Excess:
 
 
 def near_minimizer(problem: LassoProblem, start: Point) -> Point:
-    """A minimizer to rounding error or, on a large problem, as close as a few block steps get."""
-    steps = _block_steps(problem, start) if _is_large(problem) else _solve(problem, start.coef)
+    """A minimizer to rounding error or, on a huge problem, as close as a few block steps get."""
+    huge = _is_large(problem) and problem.X.size > _HUGE_STORED
+    steps = _block_steps(problem, start) if huge else _solve(problem, start.coef)
     return [start, *steps][-1]
 
 
