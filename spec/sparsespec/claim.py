@@ -98,8 +98,8 @@ class Scope:
         if outcome.truth is Truth.FAILS and outcome.small is None and not (doubts.branches or doubts.floated):
             again = self._with_exact_integers(condition)
             return outcome if again is None else again
-        if doubts.branches:
-            outcome = replace(outcome, branches=tuple(doubts.branches))
+        if doubts.branches or doubts.floated:
+            outcome = replace(outcome, rounded=doubts.floated, branches=tuple(doubts.branches))
         if doubts.floated and outcome.truth is Truth.FAILS:
             return replace(outcome, truth=self._under_jitter(condition, outcome))
         if doubts.guessed and outcome.small is None:

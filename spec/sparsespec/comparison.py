@@ -1,5 +1,6 @@
 """What it means for an inequality to hold, when its sides may be known only to within a ball."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -7,6 +8,8 @@ from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from random import Random
 from typing import Any
+
+_NARROW = 1e-7
 
 
 class Truth(IntEnum):
@@ -55,6 +58,7 @@ class Comparison:
     small: float | None = None
     large: float | None = None
     ratio: float | None = None
+    rounded: bool = False  # floats had a part in it
     # What it was made of: an equality's exact difference, a conjunction's parts, and the comparisons that the
     # condition used as plain bools on its way.
     residual: Any = field(default=None, compare=False, repr=False)
@@ -65,6 +69,11 @@ class Comparison:
     def holds(self) -> bool:
         """Proved, or an equality to working precision."""
         return self.truth >= Truth.TIED
+
+    @property
+    def is_narrow(self) -> bool:
+        """Whether the sides are so close that an error of rounding in the data could account for the gap."""
+        return self.small is not None and math.isclose(self.small, self.large or 0.0, rel_tol=_NARROW)
 
     def __bool__(self) -> bool:
         if doubts := _DOUBTS.get():

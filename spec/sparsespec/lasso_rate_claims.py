@@ -13,13 +13,13 @@ from sparsespec.lasso_claims import LASSO_MODEL, minimizer, scores
 from sparsespec.real import Real, real
 
 
-def sigma(X: Array, tau: Real, delta: Real) -> Real:
+def sigma(X: Array, tau: Real, delta: Real) -> Any:
     """The σ for which τ = 4σ(√(log(2d)/n) + √(log(1/δ)/n)). A case gives τ, so that θ̂ is rational."""
     n, d = X.shape
-    return real(tau) / 4 / (sqrt(log(2 * d) / n) + sqrt(log(1 / delta) / n))
+    return tau / (4 * (sqrt(log(2 * d) / n) + sqrt(log(1 / delta) / n)))
 
 
-def rate(X: Array, delta: Real) -> Real:
+def rate(X: Array, delta: Real) -> Any:
     """log(2d/δ)/n"""
     n, d = X.shape
     return log(2 * d / delta) / n

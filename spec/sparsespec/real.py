@@ -139,7 +139,7 @@ class Real:
         return self
 
     def __sub__(self, other: Any) -> "Real":
-        return _mixed(lambda a, b: a.__add__(-b), self, other)
+        return _mixed(lambda a, b: a + -b, self, other)
 
     def __truediv__(self, other: Any) -> "Real":
         return _mixed(lambda a, b: a * b._reciprocal(), self, other)
@@ -148,10 +148,10 @@ class Real:
     __rmul__ = __mul__
 
     def __rsub__(self, other: Any) -> "Real":
-        return -self + other
+        return _mixed(lambda a, b: b - a, self, other)
 
     def __rtruediv__(self, other: Any) -> "Real":
-        return self._reciprocal() * other
+        return _mixed(lambda a, b: b / a, self, other)
 
     def __rpow__(self, other: Any) -> "Real":
         return real(other) ** self

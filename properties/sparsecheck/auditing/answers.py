@@ -11,16 +11,17 @@ from typing import Any
 import numpy as np
 
 from sparsecheck.auditing.judging import Verdict
+from sparsecheck.checking.trial import Bench, Sighting, Symptom, Witness, judge_call
+from sparsecheck.families.calls import Call
+from sparsecheck.laws.optimality import OPTIMAL
+from sparsecheck.laws.verdict import DEFAULT_TOL
 from sparsecheck.oracle import cvxpy_lasso
-from sparsecheck.subjects import Subject
 from sparsespec.array import Array, equal, exactly, floats, norm1, plain
 from sparsespec.certificate import bound_excess
 from sparsespec.claim import Case
 from sparsespec.exact_lasso import exact_minimizer
 from sparsespec.problem import Floats, LassoProblem, Point
 from sparsespec.real import real
-
-TOL = 1e-8
 
 # A solver with a smaller share of its answers certified has not been shown to work.
 MIN_CERTIFIED = 0.8
@@ -41,15 +42,15 @@ class Answers:
     compared: int = 0
     distinct: int = 0  # the two answers were beside different minimizers
     disagreements: int = 0  # those minimizers differed in their fit or their ℓ1 norm
-    wrong: LassoProblem | None = None  # the solver is asked nothing more after this
+    wrong: Sighting | None = None  # the solver is asked nothing more after this
 
 
-def solved_cases(verdict: Verdict, subject: Subject, answers: Answers) -> Iterator[Case]:
+def solved_cases(verdict: Verdict, bench: Bench, answers: Answers) -> Iterator[Case]:
     """The case again, with θ̂ taken from each certified answer that gives a new minimizer."""
     X, y, tau, known = (verdict.scope[name] for name in ("X", "y", "tau", "theta_hat"))
     problem, hint = LassoProblem(floats(X), floats(y), float(floats(tau))), Point(floats(known))
     answers.problems += 1
-    proposed = [_from_subject(subject, problem, hint, answers), _from_oracle(problem, hint, answers)]
+    proposed = [_from_subject(bench, problem, hint, answers), _from_oracle(problem, hint, answers)]
     found = [_beside(coef, X, y, tau) for coef in proposed if coef is not None]
     for theta in found:
         if not equal(theta, known).holds:
@@ -64,26 +65,26 @@ def solved_cases(verdict: Verdict, subject: Subject, answers: Answers) -> Iterat
                 yield {**verdict.case, "theta_hat": plain(ours), "theta_other": plain(theirs)}
 
 
-def _from_subject(subject: Subject, problem: LassoProblem, hint: Point, answers: Answers) -> Floats | None:
-    if answers.wrong:
+def _from_subject(bench: Bench, problem: LassoProblem, hint: Point, answers: Answers) -> Floats | None:
+    call = Call({"X": problem.X, "y": problem.y, "tau": problem.tau}, optimum=hint)
+    if answers.wrong or not bench.scope.admits(call):
         return None
     answers.asked += 1
-    reply = subject.call({"X": problem.X, "y": problem.y, "tau": problem.tau})
-    if reply.value is None or reply.value.shape != hint.coef.shape or not np.isfinite(reply.value).all():
-        answers.wrong = problem
-        return None
-    coef = reply.value.astype(float)
-    within = bound_excess(problem, Point(coef), tol=TOL, hints=[hint]).within
-    answers.certified += within is True
-    if within is False:
-        answers.gave_up += reply.gave_up
-        answers.wrong = None if reply.gave_up else problem
-    return coef if within else None
+    reply = bench.call(call)
+    verdicts = judge_call(bench.scope.kind, call, reply, bench.tol)
+    for law, verdict in verdicts.items():
+        if verdict.outcome == "broken":
+            witness = Witness((call,), Symptom(law, verdict.symptom), "audit", bench.tol)
+            answers.wrong = Sighting(witness, reply, verdict)
+            return None
+    answers.gave_up += verdicts[OPTIMAL].outcome == "gave-up"
+    answers.certified += verdicts[OPTIMAL].outcome == "held"
+    return np.asarray(reply.value, float) if verdicts[OPTIMAL].outcome == "held" else None
 
 
 def _from_oracle(problem: LassoProblem, hint: Point, answers: Answers) -> Floats | None:
     point = cvxpy_lasso(problem)
-    if point is None or not bound_excess(problem, point, tol=TOL, hints=[hint]).within:
+    if point is None or not bound_excess(problem, point, tol=DEFAULT_TOL, hints=[hint]).within:
         return None
     answers.oracle_certified += 1
     return point.coef

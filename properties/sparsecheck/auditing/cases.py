@@ -74,6 +74,12 @@ def entry_count(value: Any) -> int:
     return int(value.size) if isinstance(value, np.ndarray) else 1
 
 
+def float_fields(case: Case) -> list[str]:
+    return [
+        name for name, value in case.items() if getattr(value, "dtype", type(value)) in (float, np.float64)
+    ]
+
+
 def size(case: Case) -> tuple[int, int]:
     """Smaller is easier to read: fewer numbers first, then fewer digits."""
     return entry_count(case), len(json.dumps(encode(case)))

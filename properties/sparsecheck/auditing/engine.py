@@ -1,6 +1,7 @@
 """Audit a selection of claims, one task each."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,10 @@ from sparsecheck.auditing.catalogue import ClaimsFile, built_in, by_id, changes_
 from sparsecheck.auditing.examining import Brief, examine
 from sparsecheck.auditing.property import Property
 from sparsecheck.auditing.solver_result import solver_result
+from sparsecheck.checking.scope import scope_for
+from sparsecheck.checking.trial import Bench
 from sparsecheck.errors import InputError
+from sparsecheck.laws.verdict import DEFAULT_TOL
 from sparsecheck.reporting.results import Report, Result
 from sparsecheck.runner import Run, open_runner
 from sparsecheck.subjects import Target, close_shared_subjects, shared_subject
@@ -46,46 +50,53 @@ def audit(
     named = [find(known, claim) if isinstance(claim, str) else claim for claim in claims]
     selected = list(by_id(named or own or known.values()).values())
     changed = {name: str(value) for name, value in (constants or {}).items()}
-    target = _target(solver)
+    changes = changes_for(selected, changed)
     solved = [
         each.solvers or (solver is not None and theta_hat in each.claim.definitions) for each in selected
     ]
     if solver is not None and not any(solved):
         raise InputError("no selected claim is about the Lasso's minimizers, so none would call the solver")
     brief = Brief(run.seed, run.effort, {}, constructions, ("--claims", str(file)) if own else ())
-    tasks = [
-        _Task(
-            property.claim.id if known.get(property.claim.id) is property else property,
-            source if any(property is each for each in own) else None,
-            replace(brief, changes=changes, solver=target if solves else None),
-        )
-        for property, changes, solves in zip(selected, changes_for(selected, changed), solved, strict=True)
-    ]
-    settings = {"effort": run.effort, "set": changed, "constructions": constructions}
-    try:
-        about = shared_subject(target).about if solver is not None else None
-        if about and about.kind != "lasso":
-            raise InputError(f"{about.name} is of the kind {about.kind}; the audit needs a Lasso solver")
+    with _bench(solver) as bench:
+        tasks = [
+            _Task(
+                property.claim.id if known.get(property.claim.id) is property else property,
+                source if any(property is each for each in own) else None,
+                replace(brief, changes=its_changes, bench=bench if solves else None),
+            )
+            for property, its_changes, solves in zip(selected, changes, solved, strict=True)
+        ]
         examined, interrupted = _run(tasks, [property.seconds for property in selected], run)
         results = [
             done[0] if done else Result(property.claim.id, "skipped", 0, "interrupted")
             for property, done in zip(selected, examined, strict=True)
         ]
-        fared = [done[1] for done in examined if done and done[1].asked]
-        if about or fared:
-            judged = solver_result(shared_subject(target), fared)
-            results += [judged] if about or judged.status != "passed" else []
-    finally:
-        close_shared_subjects()
+        judged = solver_result(bench, [done[1] for done in examined if done])
+        about = None if solver is None else bench.subject.about
+    # Our own solver is mentioned only if it lets a claim down.
+    if about or (judged.cases and judged.status != "passed"):
+        results.append(judged)
     return Report(
         "audit",
         tuple(results),
         subject=about.label if about else "",
         seed=run.seed,
-        settings=settings,
+        settings={"effort": run.effort, "set": changed, "constructions": constructions, "tol": bench.tol},
         versions=about.versions if about else {},
         interrupted=interrupted,
     )
+
+
+@contextmanager
+def _bench(solver: Any) -> Iterator[Bench]:
+    target = _target(solver)
+    try:
+        about = shared_subject(target).about
+        if about.kind != "lasso":
+            raise InputError(f"{about.name} is of the kind {about.kind}; the audit needs a Lasso solver")
+        yield Bench(target, scope_for(about), DEFAULT_TOL)
+    finally:
+        close_shared_subjects()
 
 
 def _target(solver: Any) -> Target:

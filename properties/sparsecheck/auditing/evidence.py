@@ -1,15 +1,12 @@
 """A verdict as text for people, and as a record that replays."""
 
-import math
 from collections.abc import Sequence
 
-from sparsecheck.auditing.cases import encode, show
+from sparsecheck.auditing.cases import encode, float_fields, show
 from sparsecheck.auditing.judging import Judge, Verdict
 from sparsecheck.reporting.results import THIS_FILE, Counterexample
 from sparsespec.claim import Condition, statement_of
 from sparsespec.comparison import Comparison, Truth
-
-_SLIVER = 1e-12
 
 _WORDS = {Truth.FAILS: "FALSE", Truth.UNKNOWN: "undecided", Truth.TIED: "tied", Truth.HOLDS: "holds"}
 
@@ -36,9 +33,8 @@ def _sides(outcome: Comparison) -> str:
 def refutation(judge: Judge, verdict: Verdict, headline: str, arguments: Sequence[str]) -> Counterexample:
     constants = ", ".join(f"{name} = {value}" for name, value in judge.claim.constants.items())
     text = (f"with {constants}\n" if constants else "") + explain(judge, verdict)
-    outcomes = [verdict.conclusions[name] for name in verdict.broken]
-    if all(o.small is not None and math.isclose(o.small, o.large or 0.0, rel_tol=_SLIVER) for o in outcomes):
-        text += "\n\nIt fails by a sliver. If the case was built in floats, is a premise about it missing?"
+    if float_fields(verdict.case) and all(verdict.conclusions[name].is_narrow for name in verdict.broken):
+        text += "\n\nIt fails by a hair. Is a premise missing, or one met only up to rounding?"
     return _counterexample(judge, verdict, None, headline, text, arguments)
 
 

@@ -16,9 +16,9 @@ from sparsecheck.auditing.judging import Judge, Verdict
 from sparsecheck.auditing.property import Property
 from sparsecheck.auditing.rates import contradicts, too_wide
 from sparsecheck.auditing.shrinking import shrink
+from sparsecheck.checking.trial import Bench
 from sparsecheck.reporting.results import ClaimDetails, Counterexample, Rate, Result, Status
 from sparsecheck.runner import Effort
-from sparsecheck.subjects import Target, shared_subject
 
 Outcome = Literal["held", "refuted", "wrong-implementation", "wrong-remark", "undecided"]
 
@@ -43,15 +43,14 @@ class Brief:
     changes: Mapping[str, str] = field(default_factory=dict)
     constructions: bool = True
     replay_arguments: tuple[str, ...] = ()
-    solver: Target | None = None
+    bench: Bench | None = None
 
 
 def examine(property: Property, brief: Brief) -> tuple[Result, Answers]:
     judge = Judge(property, brief.changes)
     # Seeded by the id, so that a claim's cases do not depend on which others run.
     for_cases, for_remarks, for_rates = np.random.default_rng([brief.seed, *judge.claim.id.encode()]).spawn(3)
-    subject = shared_subject(brief.solver) if brief.solver else None
-    exploration = Exploration(judge, for_cases, brief.effort, subject)
+    exploration = Exploration(judge, for_cases, brief.effort, brief.bench)
     exploration.generate()
     exploration.search()
     if brief.constructions:
@@ -116,7 +115,7 @@ def _shortfall(exploration: Exploration) -> str:
     if not tally.judged:
         return f"vacuous: the premises held together on none of {tally.drawn} cases"
     if (
-        exploration.subject
+        exploration.bench
         and exploration.answers.oracle_certified < MIN_CERTIFIED * exploration.answers.problems
     ):
         return f"cvxpy's answer was certified on only {exploration.answers.oracle_certified} cases"

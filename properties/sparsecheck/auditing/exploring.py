@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from fractions import Fraction
+from itertools import product
 from typing import Any
 
 from numpy.random import Generator
 
 from sparsecheck.auditing.answers import Answers, solved_cases
 from sparsecheck.auditing.blame import blaming, describe
-from sparsecheck.auditing.cases import NotFinite, as_case, entry_count, fingerprint
+from sparsecheck.auditing.cases import NotFinite, as_case, fingerprint, float_fields
 from sparsecheck.auditing.drawing import Drawer, fresh_recipe, mutated
 from sparsecheck.auditing.judging import Judge, Verdict
 from sparsecheck.auditing.tally import Origin, Tally, Trial
+from sparsecheck.checking.trial import Bench
 from sparsecheck.runner import Effort
-from sparsecheck.subjects import Subject
+from sparsecheck.search import extremes
 from sparsespec.claim import Case, Condition
 from sparsespec.comparison import Truth
 
@@ -24,6 +27,9 @@ _DRAWS_PER_CASE = 25
 
 # The share of a search's evaluations that go to mutating recipes, as Hypothesis's `target` would.
 _RECIPE_SHARE = 0.15
+
+_NUDGED_CASES = 10
+_NUDGES = (1.001, 0.999)
 
 
 @dataclass(frozen=True)
@@ -39,7 +45,7 @@ class Exploration:
     judge: Judge
     rng: Generator
     effort: Effort
-    subject: Subject | None = None  # the solver whose answers are judged too
+    bench: Bench | None = None  # the solver whose answers are judged too
     answers: Answers = field(default_factory=Answers)
     defect: Defect | None = None
     searched: dict[str, int] = field(default_factory=dict)  # by conclusion, the evaluations allowed
@@ -71,10 +77,6 @@ class Exploration:
             self._optimise(name, evaluations)
 
     def _optimise(self, name: str, evaluations: int) -> None:
-        try:
-            from sparsecheck.search import extremes  # type: ignore
-        except ImportError:
-            return
         claim = self.judge.claim
         conclusion = next(each for each in claim.conclusions if each.__name__ == name)
         seed = int(self.rng.integers(2**32))
@@ -115,13 +117,24 @@ class Exploration:
         if origin == "generated":
             self.tally.count_draw(trial.verdict)
         # Only generated cases: the extreme ones are too ill-conditioned to be a fair test of a solver.
-        if origin == "generated" and self.subject and self.tally.nontrivial > counted:
+        if origin == "generated" and self.bench and self.tally.nontrivial > counted:
             with blaming(f"{self.judge.label}, while solving a case"):
-                solved = list(solved_cases(trial.verdict, self.subject, self.answers))
+                solved = list(solved_cases(trial.verdict, self.bench, self.answers))
             for variant in solved:
                 self.tally.add(Trial(self.judge.verdict(variant), origin, variant=True))
         if origin != "searched" and trial.verdict.applies:
             self._check_implementation(trial)
+            if trial.verdict.broken and not self.tally.refutation and self.tally.suspects <= _NUDGED_CASES:
+                self._nudge(case)
+
+    def _nudge(self, case: Case) -> None:
+        """A conclusion is false but a premise is only tied. Just inside it there may be a proof."""
+        for name, factor in product(case if self.judge.property.search else (), _NUDGES):
+            if name in float_fields(case) or isinstance(case[name], Fraction):
+                verdict = self.judge.attempt({**case, name: case[name] * factor})
+                if verdict and verdict.refutes:
+                    self.tally.add(Trial(verdict, "searched"))
+                    return
 
     def _check_implementation(self, trial: Trial) -> None:
         for check in self.judge.property.implementation if self.defect is None else ():

@@ -1,7 +1,7 @@
 """One case against one claim."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sparsecheck.auditing.blame import blaming
@@ -69,10 +69,15 @@ class Judge:
             outcome = self.decide(scope, premise, guarded=applies)
             premises[premise.__name__] = Comparison(Truth.HOLDS) if outcome is None else outcome
             applies &= premises[premise.__name__].holds
+        loose = any(premise.rounded or premise.truth is Truth.TIED for premise in premises.values())
         for conclusion in self.claim.conclusions:
             outcome = self.decide(scope, conclusion, guarded=applies)
-            if outcome is not None:
-                conclusions[conclusion.__name__] = outcome
+            if outcome is None:
+                continue
+            # A premise that may be false by a hair excuses a conclusion that is.
+            if loose and outcome.truth is Truth.FAILS and outcome.is_narrow:
+                outcome = replace(outcome, truth=Truth.TIED)
+            conclusions[conclusion.__name__] = outcome
         return Verdict(case, premises, conclusions, scope)
 
     def decide(self, scope: Scope, condition: Condition, *, guarded: bool = True) -> Comparison | None:

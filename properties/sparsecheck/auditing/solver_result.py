@@ -3,23 +3,32 @@
 from collections.abc import Sequence
 
 from sparsecheck.auditing.answers import MIN_CERTIFIED, Answers
-from sparsecheck.reporting.results import Result
-from sparsecheck.subjects import Subject
+from sparsecheck.checking.display import shape_text
+from sparsecheck.checking.evidence import counterexample
+from sparsecheck.checking.shrinking import shrink
+from sparsecheck.checking.trial import Bench, Sighting
+from sparsecheck.reporting.results import Counterexample, Result
 
 
-def solver_result(subject: Subject, fared: Sequence[Answers]) -> Result:
-    asked, certified, gave_up = (
-        sum(getattr(answers, count) for answers in fared) for count in ("asked", "certified", "gave_up")
-    )
-    figures = {"certified": certified, "gave_up": gave_up}
-    wrong = [answers.wrong for answers in fared if answers.wrong]
-    if wrong:
-        message = f"{subject.about.label} is a wrong solver; this refutes no claim"
-        return Result("solver", "failed", asked, message, figures={"outcome": "wrong-solver", **figures})
-    message = (
-        f"{certified} of {asked} answers were certified optimal"
-        + f", and it gave up on {gave_up}" * bool(gave_up)
-    )
-    enough = certified >= max(1, MIN_CERTIFIED * asked)
-    figures = {"outcome": "held" if enough else "undecided", **figures}
-    return Result("solver", "passed" if enough else "undecided", asked, message, figures=figures)
+def solver_result(bench: Bench, fared: Sequence[Answers]) -> Result:
+    asked = sum(answers.asked for answers in fared)
+    certified = sum(answers.certified for answers in fared)
+    gave_up = sum(answers.gave_up for answers in fared)
+    counts = {"certified": certified, "gave_up": gave_up}
+    if wrong := [answers.wrong for answers in fared if answers.wrong]:
+        found = min(wrong, key=lambda sighting: sighting.witness.case[-1]["X"].size)
+        message = f"the solver is wrong ({found.witness.symptom}), which refutes no claim"
+        figures = {"outcome": "wrong-solver", **counts}
+        return Result("solver", "failed", asked, message, (_shrunk(bench, found),), figures=figures)
+    message = f"{certified} of {asked} answers were certified optimal; it said that it gave up on {gave_up}"
+    if certified < max(1, MIN_CERTIFIED * asked):
+        return Result("solver", "undecided", asked, message, figures={"outcome": "undecided", **counts})
+    return Result("solver", "passed", asked, message, figures={"outcome": "held", **counts})
+
+
+def _shrunk(bench: Bench, found: Sighting) -> Counterexample:
+    """The same kind of file as `check` saves, so that `replay` and baselines take it."""
+    small = shrink(bench, found)
+    before, after = (shape_text(each.witness.case[-1].shape) for each in (found, small))
+    headline = after if before == after else f"shrunk from {before} to {after}"
+    return counterexample(bench.scope.kind, bench.subject.about, small, headline)

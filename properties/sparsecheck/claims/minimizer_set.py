@@ -32,7 +32,6 @@ def cases(draw: st.DrawFn) -> Case:
     """
     n, tied, others = draw(st.integers(1, 5)), draw(st.integers(1, 5)), draw(st.integers(0, 2))
     rank = draw(st.integers(1, min(n, tied)))
-    scale = 2.0 ** draw(st.sampled_from([0, 0, -20, 20]))
     t = Fraction(draw(st.integers(0, 8)), 8)
     rng = np.random.default_rng(draw(st.integers(0, 2**32 - 1)))
 
@@ -45,9 +44,9 @@ def cases(draw: st.DrawFn) -> Case:
     X, other = H @ B, _another_minimizer(B[:, :tied], theta, rng)
     order = rng.permutation(len(theta))
     return {
-        "X": X[:, order] * scale,
-        "y": (X @ theta + n * H[:, 0]) * scale,
-        "tau": float(_TIED * (v @ v) ** 2 * scale**2),
+        "X": X[:, order],
+        "y": X @ theta + n * H[:, 0],
+        "tau": Fraction(_TIED * int(v @ v) ** 2),
         "theta_hat": theta[order],
         "theta_other": other[order],
         "t": t,
