@@ -1,0 +1,109 @@
+"""The search as a whole: where to start, and how to share the evaluations."""
+
+import itertools
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sparsecheck.search.climbing import PAST_ONE, REFUTING, Climb
+from sparsecheck.search.gauge import Derive, Judge, weight
+from sparsecheck.search.rounding import simplest
+from sparsecheck.search.space import explore, quantity, survey
+from sparsespec.claim import Case, Claim, Condition
+from sparsespec.comparison import Comparison
+
+_MOST_STARTS = 8
+# A start is worth taking only if the evaluations pay for this many gradients.
+_FEWEST_GRADIENTS = 5
+_MANY_GRADIENTS = 150
+# Shares of the evaluations. The rest goes to climbing on from the best point.
+_FOR_STARTS = 0.6
+_FOR_ONE_START = 0.3
+_FOR_ROUNDING = 0.1
+# The share of each climb's evaluations that is kept for hops.
+_FOR_HOPS = 0.15
+# How far each further climb is thrown from the best point, to leave a kink or a local maximum.
+_KICKS = (1e-3, 0.1, 1e-3, 0.5)
+
+
+@dataclass(frozen=True)
+class Found:
+    case: Case | None  # it meets every premise; None if no case could be varied
+    evaluations: int  # how many cases were judged
+
+
+def extremes(
+    claim: Claim,
+    conclusion: Condition,
+    cases: Sequence[tuple[Case, Comparison]],
+    *,
+    seed: int,
+    evaluations: int,
+    derive: Derive | None = None,
+) -> Found:
+    """Look for the case inside the premises at which `conclusion` comes nearest to failing, or fails.
+
+    `cases` met the premises, and come with their verdicts. A large case counts as several of the
+    `evaluations`. The same arguments give the same answer. The answer shows nothing about other cases.
+    """
+    judge, rng = Judge(claim, conclusion, derive), np.random.default_rng(seed)
+    starts = _starts(cases, evaluations)
+    habits = survey([case for case, _ in cases]) if starts else {}
+    climbs: list[Climb] = []
+    for case in starts:
+        if judge.spent >= _FOR_STARTS * evaluations or any(c.best.reading.gain > PAST_ONE for c in climbs):
+            break
+        space = explore(judge, case, habits, rng)
+        if space is not None and (start := space.visit(space.start)) is not None:
+            climbs.append(Climb(space, start))
+            _kick(climbs[-1], _KICKS[0], _FOR_ONE_START * evaluations, rng)
+    climbs.sort(key=lambda climb: -climb.best.reading.gain)
+    for size in _KICKS if climbs else ():
+        left = (1 - _FOR_ROUNDING) * evaluations - judge.spent
+        if left > 0 and climbs[0].best.reading.gain < REFUTING:
+            _kick(climbs[0], size, left, rng)
+    for climb in climbs[:2]:
+        if (visit := simplest(climb, _FOR_ROUNDING * evaluations)) is not None:
+            return Found(visit.outcome.case, judge.calls)
+    return Found(None, judge.calls)
+
+
+def _kick(climb: Climb, size: float, allowance: float, rng: np.random.Generator) -> None:
+    """Climb from near the best point. Generated cases are full of zeros and ties, where slopes mislead."""
+    z = climb.space.coordinates(climb.best.parameters)
+    with climb.space.judge.allowing((1 - _FOR_HOPS) * allowance):
+        climb.optimise([z + size * rng.standard_normal(len(z)), z])
+    with climb.space.judge.allowing(_FOR_HOPS * allowance):
+        climb.hop()
+
+
+def _starts(cases: Sequence[tuple[Case, Comparison]], evaluations: int) -> list[Case]:
+    """The closest cases that can be afforded, in turn with the closest that can be climbed for long."""
+    closest = [case for case, _ in sorted(cases, key=lambda pair: -_closeness(pair[1]))]
+    costs = [weight(case) * sum(np.size(v) for v in case.values() if quantity(v)) for case in closest]
+    affordable, cheap = (
+        _varied([case for case, cost in zip(closest, costs, strict=True) if 0 < cost * count <= evaluations])
+        for count in (_FEWEST_GRADIENTS, _MANY_GRADIENTS)
+    )
+    in_turn = itertools.chain.from_iterable(itertools.zip_longest(affordable, cheap))
+    return list({id(case): case for case in in_turn if case is not None}.values())[:_MOST_STARTS]
+
+
+def _varied(cases: Sequence[Case]) -> list[Case]:
+    """The same order, except that one case of each shape comes before a second of any."""
+    seen: Counter[object] = Counter()
+
+    def repeats(case: Case) -> int:
+        shape = tuple(np.shape(value) for value in case.values() if quantity(value))
+        seen[shape] += 1
+        return seen[shape]
+
+    return sorted(cases, key=repeats)
+
+
+def _closeness(verdict: Comparison) -> float:
+    if verdict.ratio:
+        return verdict.ratio
+    return -np.inf if verdict.small is None or verdict.large is None else verdict.small - verdict.large - 1

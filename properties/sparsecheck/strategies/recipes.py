@@ -1,0 +1,36 @@
+"""What every strategy here shares: checked bounds, and random numbers that follow the drawn recipe."""
+
+import math
+import numbers
+
+import numpy as np
+from hypothesis import strategies as st
+
+from sparsecheck.errors import InputError
+
+
+def sizes(name: str, low: object, high: object, *, largest: int) -> tuple[int, int]:
+    """The arguments min_`name` and max_`name`, checked."""
+    low, high = count(f"min_{name}", low, largest), count(f"max_{name}", high, largest)
+    if low > high:
+        raise InputError(f"min_{name}={low} is greater than max_{name}={high}; raise max_{name}")
+    return low, high
+
+
+def count(name: str, value: object, largest: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or not 1 <= int(value) <= largest:
+        raise InputError(f"{name} must be an integer from 1 to {largest}, got {value!r}")
+    return int(value)
+
+
+def number(name: str, value: object, low: float, high: float = math.inf) -> None:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not math.isfinite(value):
+        raise InputError(f"{name} must be a finite number, got {value!r}")
+    if not low <= float(value) <= high:
+        allowed = f"at least {low:g}" if high == math.inf else f"from {low:g} to {high:g}"
+        raise InputError(f"{name} must be {allowed}, got {value}")
+
+
+def generator(draw: st.DrawFn, *recipe: int) -> np.random.Generator:
+    """Seeded by the whole recipe, because Hypothesis often draws the same seed again."""
+    return np.random.default_rng([draw(st.integers(0, 2**32 - 1)), *recipe])
