@@ -3,6 +3,7 @@
 import math
 import operator
 from collections.abc import Callable
+from contextlib import suppress
 from functools import reduce
 from typing import Any
 
@@ -20,6 +21,13 @@ _COMPARISONS: dict[Any, Callable[[Any, Any], Any]] = {
     np.greater: operator.gt,
 }
 
+_LINEAR_ALGEBRA: dict[Any, Callable[..., Any]] = {
+    np.linalg.matrix_rank: lambda A: A.rationals().rank(),
+    np.linalg.det: lambda A: Real(A.rationals().det()),
+    np.linalg.inv: lambda A: exactly(A.rationals().inv()),
+    np.linalg.solve: lambda A, b: exactly(A.rationals().solve(b.rationals())).reshape(b.shape),
+}
+
 
 class Array(np.ndarray[Any, Any]):
     """An array of Reals. What NumPy cannot do exactly, such as `eigvalsh`, it does in floats."""
@@ -30,6 +38,9 @@ class Array(np.ndarray[Any, Any]):
     def __array_function__(self, function: Any, types: Any, arguments: Any, keywords: Any) -> Any:
         if function in (np.zeros_like, np.empty_like) and len(arguments) == 1 and not keywords:
             return self * 0
+        if function in _LINEAR_ALGEBRA and not keywords and np.ndim(arguments[0]) == 2:
+            with suppress(TypeError):  # an entry is irrational
+                return _LINEAR_ALGEBRA[function](*(_operand(each).view(Array) for each in arguments))
         try:
             return _wrapped(super().__array_function__(function, types, arguments, keywords))
         except (TypeError, AttributeError):
@@ -102,7 +113,7 @@ def larger(a: Any, b: Any) -> Real:
     """max(a, b), with no need to decide which of two overlapping balls it is."""
     first, second = real(a), real(b)
     if first.is_rational and second.is_rational:
-        return first if first.value >= second.value else second
+        return first if first >= second else second
     return (first + second + abs(first - second)) / 2
 
 

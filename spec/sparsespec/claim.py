@@ -27,7 +27,7 @@ from flint import ctx
 from sparsespec.array import exactly
 from sparsespec.comparison import Comparison, Doubts, Truth, conjunction, recording
 from sparsespec.constants import parse_constant
-from sparsespec.real import PRECISION, Real
+from sparsespec.real import Real, working_precision
 
 Case = Mapping[str, Any]
 Constants = Mapping[str, Real]
@@ -35,6 +35,10 @@ Condition = Callable[..., Any]
 
 # How often a verdict reached in floats is recomputed from inputs that are moved in their last bits.
 _JITTERS = 12
+_STEADY = 1e-6
+
+# Bits for a second try at balls that were too wide: enough to keep the smallest float beside 1.
+_HIGH_PRECISION = 1280
 
 
 @dataclass(frozen=True)
@@ -95,6 +99,10 @@ class Scope:
         outcome, doubts = self._decide_once(condition)
         if outcome is None:
             return None
+        too_wide = outcome.truth is Truth.UNKNOWN and outcome.small is not None and not doubts.floated
+        if too_wide and ctx.prec < _HIGH_PRECISION:
+            with ctx.workprec(_HIGH_PRECISION):
+                return Scope(self._claim, self._constants, self._case).decide(condition)
         if outcome.truth is Truth.FAILS and outcome.small is None and not (doubts.branches or doubts.floated):
             again = self._with_exact_integers(condition)
             return outcome if again is None else again
@@ -117,10 +125,11 @@ class Scope:
     def _under_jitter(self, condition: Condition, failure: Comparison) -> Truth:
         """A failure computed in floats stands only if it is far larger than the effect of rounding."""
         jitter = Random(0)
-        reruns = [
-            Scope(self._claim, self._constants, self._case, jitter)._decide_once(condition)[0]
-            for _ in range(_JITTERS)
-        ]
+        scopes = [Scope(self._claim, self._constants, self._case, jitter) for _ in range(_JITTERS)]
+        try:
+            reruns = [scope._decide_once(condition)[0] for scope in scopes]
+        except (ArithmeticError, ValueError):  # so near the edge of its domain, the formula proves nothing
+            return Truth.UNKNOWN
         excesses = [
             abs(run.small - run.large)
             for run in (failure, *reruns)
@@ -130,7 +139,12 @@ class Scope:
         if not excesses:
             return Truth.FAILS if persists else Truth.UNKNOWN
         # An excess that is real moves by a sliver of itself; one made of rounding moves by about itself.
-        return Truth.FAILS if persists and max(excesses) <= 1.1 * min(excesses) else Truth.TIED
+        if persists and max(excesses) <= 1.1 * min(excesses):
+            return Truth.FAILS
+        # One that jumps to another steady value, as a rank does, may be either.
+        steady = max(excesses[1:], default=0) - min(excesses[1:], default=0) < _STEADY * excesses[0]
+        jumps = steady and excesses[0] > _STEADY and not failure.is_narrow
+        return Truth.UNKNOWN if jumps else Truth.TIED
 
     def _decide_once(self, condition: Condition) -> tuple[Comparison | None, Doubts]:
         return self._call(condition, lambda returned: _as_comparison(returned, condition))
@@ -148,7 +162,7 @@ class Scope:
             elif not optional:
                 known = ", ".join(dict.fromkeys([*self._case, *self._constants, *self._definitions]))
                 raise NameError(f"{function.__name__} asks for {name}, which is not one of: {known}")
-        with recording(doubts), ctx.workprec(PRECISION):
+        with recording(doubts), working_precision(), np.errstate(all="ignore"):
             return finish(function(**arguments)), doubts
 
     def _has(self, name: str) -> bool:

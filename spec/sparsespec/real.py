@@ -21,12 +21,21 @@ PRECISION = 256
 # operations without cancellation; `sparsespec.claim` deals with cancellation.
 FLOAT_RADIUS = 2.0**-40
 
+# Fourth powers of floats within this range neither underflow nor overflow. A failure in floats has to persist
+# when its inputs are brought into it.
+_FLOAT_RANGE = 1e75
+
 # A float such as 0.1 or 1/14 is read as the fraction that was meant, if its two terms multiply to less.
 _SIMPLE = 2**24
 
 # Overlapping balls count as equal only if they are this narrow: relative to the sides, or against an exact 0.
 _TIE_RADIUS = 2.0**-24
 _ZERO_TIE_RADIUS = 2.0**-128
+
+
+def working_precision() -> Any:
+    """A context with at least PRECISION bits. An enclosing one may ask for more."""
+    return ctx.workprec(max(PRECISION, ctx.prec))
 
 
 class Real:
@@ -51,7 +60,7 @@ class Real:
 
     @property
     def ball(self) -> Any:
-        with ctx.workprec(PRECISION):
+        with working_precision():
             return arb(self.value)
 
     def below(self, bits: int = 30) -> Fraction:
@@ -194,8 +203,11 @@ class Real:
     def __float__(self) -> float:
         doubts = current_doubts()
         doubts.floated = True
-        shift = doubts.jitter.uniform(-FLOAT_RADIUS, FLOAT_RADIUS) if doubts.jitter else 0.0
-        return self.nearest_float() * (1 + shift)
+        nearest = self.nearest_float()
+        if doubts.jitter is None:
+            return nearest
+        size = 0.0 if abs(nearest) < 1 / _FLOAT_RANGE else min(abs(nearest), _FLOAT_RANGE)
+        return math.copysign(size, nearest) * (1 + doubts.jitter.uniform(-FLOAT_RADIUS, FLOAT_RADIUS))
 
     def __floor__(self) -> int:
         nearest = round(self.below(PRECISION))
@@ -257,12 +269,12 @@ def _root(signed_square: Any) -> Real:
     sign, size = (-1 if signed_square < 0 else 1), abs(signed_square)
     if size.p.is_square() and size.q.is_square():
         return Real(fmpq(sign * size.p.isqrt(), size.q.isqrt()))
-    with ctx.workprec(PRECISION):
+    with working_precision():
         return Real(sign * arb(size).sqrt(), signed_square)
 
 
 def _on_balls(function: Callable[..., Any], *arguments: Real) -> Real:
-    with ctx.workprec(PRECISION):
+    with working_precision():
         result = function(*(arb(argument.value) for argument in arguments))
     return Real(fmpq(0) if result.is_zero() else result)
 

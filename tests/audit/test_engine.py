@@ -8,9 +8,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from hypothesis import settings
 from hypothesis import strategies as st
 
-from sparsecheck.auditing import Property, Sharp, Without, audit, fit_rate, replay_claim
+from sparsecheck.auditing import Property, Sharp, Without, as_test, audit, fit_rate, replay_claim
 from sparsecheck.auditing.cases import as_case, decode, encode, fingerprint, show
 from sparsecheck.errors import InputError
 from sparsecheck.runner import Run
@@ -107,10 +108,37 @@ def test_a_bare_bool_from_floats_is_not_refuted_by_rounding():
         lambda v: abs(v.astype(float)).sum() <= 1.2 * np.linalg.norm(v.astype(float)),
         lambda v: at_most(np.linalg.eigvalsh(np.outer(v, v))[-1], 0.9999 * (v @ v)),
         lambda v: np.all(v <= 1),
+        lambda v: np.linalg.matrix_rank(np.outer(v, v)) == len(v),
+        lambda v: v[0] - 2 <= 0,
     ],
 )
 def test_a_false_claim_is_refuted_however_it_is_written(conclusion):
     assert outcome(toy(conclusion)) == "refuted"
+
+
+@pytest.mark.parametrize(
+    "conclusion",
+    [
+        lambda x: at_most(float(x), math.sqrt(float(x) * float(x))),  # the square underflows
+        lambda x: log(np.exp(x)) <= x,  # exp(x) is 1 to 256 bits
+    ],
+)
+def test_tiny_numbers_neither_refute_nor_stall_a_true_claim(conclusion):
+    assert outcome(toy(conclusion, cases=st.integers(170, 300).map(lambda k: {"x": 10.0**-k}))) == "held"
+
+
+def test_a_failure_that_rounding_could_explain_is_no_pass():
+    def full_rank(v):
+        return at_most(len(v), np.linalg.matrix_rank(np.outer(v, v + 1).astype(float)))
+
+    assert outcome(toy(full_rank)) != "held"
+
+
+def test_a_property_is_also_an_ordinary_hypothesis_test():
+    seeded = settings(derandomize=True, deadline=None, database=None, max_examples=40)
+    seeded(as_test("lasso-support"))()
+    with pytest.raises(AssertionError, match="norms with c=1 is refuted"):
+        seeded(as_test(PROPERTY, constants={"c": 1}))()
 
 
 def test_a_premise_met_only_by_rounding_refutes_nothing():
@@ -136,7 +164,7 @@ def test_a_function_that_works_in_place_spoils_nothing():
         v *= 0
         return True
 
-    assert outcome(toy(lambda v: norm1(v) > 0, premises=[scribbles])) == "held"
+    assert outcome(toy(lambda v, case: equal(v, case["v"]), premises=[scribbles])) == "held"
 
 
 def wrong_norm(v):

@@ -102,6 +102,7 @@ def test_a_value_outside_the_domain_is_an_error(function):
     [
         lambda X, v: X.T @ X / 3,
         lambda X, v: v @ X.T @ X @ v,
+        lambda X, v: np.linalg.solve(X.T @ X, v) * np.linalg.det(X[:2]) + np.linalg.inv(X[:2])[0],
         lambda X, v: np.abs(X).max(axis=0) - X.mean(axis=0),
         lambda X, v: np.linalg.norm(v) ** 2 + np.linalg.norm(v, 1) + np.linalg.norm(v, np.inf),
         lambda X, v: np.sign(v) * np.maximum(abs(v) - 0.5, 0),

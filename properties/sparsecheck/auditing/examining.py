@@ -27,6 +27,8 @@ _STATUSES: dict[Outcome, Status] = {"held": "passed", "undecided": "undecided"}
 # More than this share of cases that arithmetic could not decide leaves the claim undecided.
 _MAX_UNDECIDED = 0.05
 
+_ADVICE = "compare exact numbers, or give floats to at_most(a, b)"
+
 _ORIGINS = {
     "generated": "generated",
     "searched": "found by search",
@@ -109,9 +111,9 @@ def _shortfall(exploration: Exploration) -> str:
     if never := [premise.__name__ for premise in claim.premises if not tally.held[premise.__name__]]:
         return f"vacuous: the premise {never[0]} held on none of {tally.drawn} cases"
     if tally.suspects:
-        return f"a conclusion is false on {tally.suspects} cases whose premises hold only up to rounding"
+        return f"a conclusion is false on {tally.suspects} cases, perhaps by rounding; {_ADVICE}"
     if tally.undecided > _MAX_UNDECIDED * (tally.judged + tally.undecided):
-        return f"rounding left {tally.undecided} cases undecided; compare exact numbers, or use at_most(a, b)"
+        return f"rounding left {tally.undecided} cases undecided; {_ADVICE}"
     if not tally.judged:
         return f"vacuous: the premises held together on none of {tally.drawn} cases"
     if (

@@ -66,11 +66,11 @@ class Exploration:
     def search(self) -> None:
         """Push each inequality's ratio up, inside the premises: first through recipes, then the numbers."""
         evaluations = round(self.judge.property.search * EFFORT_SCALE[self.effort])
-        for name in list(self.tally.leaders) if evaluations else ():
+        for name in list(self.tally.compared) if evaluations else ():
             if self.tally.refutation:
                 return
             self.searched[name] = evaluations
-            for _ in range(round(evaluations * _RECIPE_SHARE)):
+            for _ in range(round(evaluations * _RECIPE_SHARE) if name in self.tally.leaders else 0):
                 leaders = self.tally.leaders[name]
                 leader = leaders[min(self.rng.integers(len(leaders), size=2))]
                 self._try_recipe(mutated(leader.recipe or b"", self.rng), "searched")
@@ -80,7 +80,14 @@ class Exploration:
         claim = self.judge.claim
         conclusion = next(each for each in claim.conclusions if each.__name__ == name)
         seed = int(self.rng.integers(2**32))
-        found = extremes(claim, conclusion, self.tally.compared[name], seed=seed, evaluations=evaluations)
+        found = extremes(
+            claim,
+            conclusion,
+            self.tally.compared[name],
+            seed=seed,
+            evaluations=6 * evaluations,  # it draws and keeps nothing, so each costs a fraction of a recipe
+            derive=self.judge.complete if self.judge.property.derive else None,
+        )
         if found.case is not None:
             self._try(as_case(found.case), "searched")
 

@@ -82,7 +82,7 @@ class Findings:
             return bound
         closest = tally.leaders[name][0]
         ratio = closest.verdict.ratio(name)
-        ratios = [outcome.ratio or 0.0 for _, outcome in tally.compared[name]]
+        ratios = [outcome.ratio for _, outcome in tally.compared[name] if outcome.ratio is not None]
         finite = list(filter(math.isfinite, ratios))
         levels = np.linspace(0, 1, min(len(finite), _QUANTILES))
         return replace(

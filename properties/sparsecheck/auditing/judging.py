@@ -1,5 +1,6 @@
 """One case against one claim."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -38,6 +39,17 @@ class Verdict:
     def refutes(self) -> bool:
         """Every premise is proved, and a conclusion is disproved."""
         return bool(self.broken) and all(premise.truth is Truth.HOLDS for premise in self.premises.values())
+
+    @property
+    def suspect(self) -> bool:
+        """A conclusion came out false, but rounding in it or in a premise may be to blame."""
+        unconfirmed = (
+            outcome.rounded
+            and outcome.truth is Truth.UNKNOWN
+            and math.isfinite((outcome.small or 0) + (outcome.large or 0))
+            for outcome in self.conclusions.values()
+        )
+        return not self.refutes and (bool(self.broken) or any(unconfirmed))
 
     @property
     def decided(self) -> bool:

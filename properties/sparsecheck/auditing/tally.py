@@ -33,9 +33,11 @@ class Tally:
         self.judged = 0
         self.nontrivial = 0
         self.undecided = 0
-        self.suspects = 0  # a conclusion failed, but a premise held only to working precision
+        self.suspects = 0
         self.tested: Counter[str] = Counter()  # by conclusion
-        self.compared: dict[str, list[tuple[Case, Comparison]]] = {}  # by conclusion, where it has a ratio
+        self.compared: dict[
+            str, list[tuple[Case, Comparison]]
+        ] = {}  # by conclusion, where it is an inequality
         self.leaders: dict[str, list[Trial]] = {}  # by conclusion, the closest cases first
         self.best: dict[tuple[str, Origin], float] = {}
         self.refutation: Trial | None = None  # the one with the fewest numbers
@@ -57,7 +59,7 @@ class Tally:
         elif not verdict.decided:
             # A search runs to the edge of what can be decided, which says nothing against the claim.
             self.undecided += trial.origin != "searched"
-            self.suspects += trial.origin != "searched" and bool(verdict.broken)
+            self.suspects += trial.origin != "searched" and verdict.suspect
         else:
             self.judged += 1
             # Neighbours of one extreme case are no substitute for a spread of generated ones.
@@ -72,9 +74,11 @@ class Tally:
         if verdict.refutes and (self.refutation is None or _shorter(verdict, self.refutation.verdict)):
             self.refutation = trial
         for name, outcome in verdict.conclusions.items():
-            if (ratio := outcome.ratio) is None:
+            if outcome.small is None or (outcome.ratio is None and outcome.residual is not None):
                 continue
             self.compared.setdefault(name, []).append((verdict.case, replace(outcome, parts=(), branches=())))
+            if (ratio := outcome.ratio) is None:
+                continue
             self.best[name, trial.origin] = max(ratio, self.best.get((name, trial.origin), ratio))
             self.leaders[name] = _ranked([*self.leaders.get(name, []), trial], name)
 
