@@ -80,6 +80,7 @@ def test_an_error_in_a_claims_file_exits_2_without_a_traceback(tmp_path):
             "line 13: .*ZeroDivisionError",
         ),
         ("st.floats(-1, 5000)", "st.floats(1, 0)", "InvalidArgument"),
+        ("st.floats(-1, 5000)", "st.just([0] * 2**20)", "at most 1,000,000 numbers"),
         ("st.floats(-1, 5000)", "st.complex_numbers()", "x is a complex"),
     ],
 )

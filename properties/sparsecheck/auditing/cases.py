@@ -20,6 +20,9 @@ from sparsespec.real import Real
 _DTYPES = {"b": "bool", "i": "int64", "u": "uint64", "f": "float64", "O": "fraction"}
 _SHOWN_ENTRIES = 64
 
+# Exact arithmetic on a case of this many numbers takes seconds, and a pass needs hundreds of cases.
+MAX_ENTRIES = 10**6
+
 
 class NotFinite(ValueError):
     """A case holds NaN or infinity, so no claim about real numbers covers it."""
@@ -33,6 +36,8 @@ def as_case(drawn: Any) -> Case:
         drawn = drawn._asdict()
     if not isinstance(drawn, Mapping) or not all(isinstance(name, str) for name in drawn):
         raise TypeError(f"a case must be a dict from names to values, not {type(drawn).__name__}")
+    if entry_count(drawn) > MAX_ENTRIES:
+        raise ValueError(f"a case holds at most {MAX_ENTRIES:,} numbers, not {entry_count(drawn):,}")
     return {name: _plain(name, value) for name, value in drawn.items()}
 
 

@@ -10,11 +10,12 @@ from numpy.random import Generator
 
 from sparsecheck.auditing.answers import Answers, solved_cases
 from sparsecheck.auditing.blame import blaming, describe
-from sparsecheck.auditing.cases import NotFinite, as_case, fingerprint, float_fields
+from sparsecheck.auditing.cases import NotFinite, as_case, fingerprint, float_fields, show
 from sparsecheck.auditing.drawing import Drawer, fresh_recipe, mutated
 from sparsecheck.auditing.judging import Judge, Verdict
 from sparsecheck.auditing.tally import Origin, Tally, Trial
 from sparsecheck.checking.trial import Bench
+from sparsecheck.errors import InputError
 from sparsecheck.runner import Effort
 from sparsecheck.search import extremes
 from sparsespec.claim import Case, Condition
@@ -88,7 +89,7 @@ class Exploration:
             evaluations=6 * evaluations,  # it draws and keeps nothing, so each costs a fraction of a recipe
             derive=self.judge.complete if self.judge.property.derive else None,
         )
-        if found.case is not None:
+        if found.case is not None and self.judge.attempt(found.case):
             self._try(as_case(found.case), "searched")
 
     def construct(self) -> None:
@@ -118,7 +119,10 @@ class Exploration:
     def _try(self, case: Case, origin: Origin, recipe: bytes | None = None) -> None:
         if not self.tally.is_new(fingerprint(case)):
             return
-        trial = Trial(self.judge.verdict(case), origin, recipe)
+        try:
+            trial = Trial(self.judge.verdict(case), origin, recipe)
+        except InputError as error:
+            raise InputError(f"{error}\n\nThe case was\n{show(case)}") from error
         counted = self.tally.nontrivial
         self.tally.add(trial)
         if origin == "generated":

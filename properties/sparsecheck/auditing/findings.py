@@ -136,7 +136,7 @@ class Findings:
         name, tally = condition.__name__, self.exploration.tally
         declared = [without for without in self._property.necessity if without.premise is condition]
         found = [self._necessity(without) for without in declared]
-        if not declared and name in tally.needed:
+        if not declared and name in tally.needed and not tally.refutation:
             finding = "Needed: a generated case that fails only this premise breaks a conclusion."
             found = [(finding, explain(self._judge, tally.needed[name]))]
         necessity = " ".join(finding for finding, _ in found if finding)

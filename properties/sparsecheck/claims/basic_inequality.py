@@ -34,7 +34,9 @@ def cases(draw: st.DrawFn, constants: Constants) -> Case:
     if not constants["score"] > 0:
         eps = np.zeros(n, int)
     tau = slack * least_penalty(X, eps, constants["score"])
-    sizes = rng.integers(1, 8 * min(math.ceil(tau), 10**6) + 1, d) * (np.arange(d) < support)
+    if tau > 10**6:  # a tiny `score`: scale the noise down, rather than the signal up
+        eps, tau = eps / tau, Fraction(1)
+    sizes = rng.integers(1, 8 * math.ceil(tau) + 1, d) * (np.arange(d) < support)
     return {"X": X, "theta_star": signs * sizes, "eps": eps, "tau": tau}
 
 
@@ -119,7 +121,7 @@ BASIC_INEQUALITY = Property(
     ],
     necessity=NECESSITY,
     solvers=True,
-    seconds=6,
+    seconds=10,
 )
 
 SHARP_BASIC_INEQUALITY = Property(

@@ -173,7 +173,14 @@ LASSO_RATES = Property(
 )
 
 SHARP_LASSO_RATES = Property(
-    spec.SHARP_LASSO_RATES, cases(), zero_is_excluded, sharp=SHARP, solvers=True, search=100, seconds=6
+    spec.SHARP_LASSO_RATES,
+    cases(),
+    zero_is_excluded,
+    sharp=SHARP,
+    necessity=NECESSITY,
+    solvers=True,
+    search=100,
+    seconds=6,
 )
 
 LASSO_SUPPORT = Property(
