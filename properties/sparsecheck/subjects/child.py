@@ -30,7 +30,7 @@ class EndedError(Exception):
 class Child:
     """Takes requests on its standard input and answers on its standard output."""
 
-    def __init__(self, command: Sequence[str]) -> None:
+    def __init__(self, command: Sequence[str], directory: str) -> None:
         if os.name != "posix":
             raise InputError("running a subject in its own process needs Linux, macOS or WSL")
         pipe, null = subprocess.PIPE, subprocess.DEVNULL
@@ -42,6 +42,7 @@ class Child:
                 stdout=pipe,
                 stderr=pipe,
                 bufsize=0,
+                cwd=directory if os.path.isdir(directory) else None,  # another machine may lack it
                 process_group=self._guard.pid,
                 env={**os.environ, **SINGLE_THREADED},
             )

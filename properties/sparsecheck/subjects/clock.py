@@ -10,8 +10,8 @@ DEFAULT_SECONDS = 20.0
 # Without a limit from the user, a slow subject gets this many times its slowest call so far.
 SLOWEST_FACTOR = 5
 FIRST_CALL_SECONDS = 30.0
-# Loading, and any call however much it compiles, ends by then.
-LONGEST_SECONDS = 600.0
+COMPILING_SECONDS = 600.0  # in one call
+LOADING_SECONDS = 60.0
 
 
 class Clock:
@@ -33,6 +33,9 @@ class Clock:
         self._form: Hashable = None
         self._allowed = self._began = 0.0
 
+    def loading_deadline(self) -> float:
+        return time.monotonic() + LOADING_SECONDS + (self._timeout or 0.0)
+
     def start(self, arguments: Mapping[str, Any], timeout: float | None) -> None:
         self._form = tuple((name, _form(value)) for name, value in arguments.items())
         self._allowed = timeout or self._timeout or max(DEFAULT_SECONDS, SLOWEST_FACTOR * self._slowest)
@@ -43,7 +46,7 @@ class Clock:
         self.deadline = self._began + self._allowed
 
     def compiling(self, now: bool) -> None:
-        last = self._began + self._allowed + LONGEST_SECONDS
+        last = self._began + self._allowed + COMPILING_SECONDS
         self.deadline = last if now else min(last, time.monotonic() + self._allowed)
 
     def finished(self, seconds: float) -> None:
@@ -64,7 +67,7 @@ class Clock:
         self._compiled.clear()
 
 
-def _form(value: Any) -> Hashable:
+def _form(value: Any) -> object:
     if hasattr(value, "tocoo"):
         return type(value), value.dtype, getattr(value, "indices", value).dtype
     if getattr(value, "ndim", 0):

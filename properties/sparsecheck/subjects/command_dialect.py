@@ -18,7 +18,6 @@ from sparsecheck.subjects.guest.warned import read_warnings
 from sparsecheck.subjects.interface import About, Reply
 
 PROTOCOL = 1
-GREETING_SECONDS = 60.0
 MAX_LINE_BYTES = 64 * 2**20
 
 # A line is a message if it has an object with one of these keys. All else is the program's own chatter.
@@ -31,19 +30,16 @@ _NOT_FINITE = re.compile(rb"(?<=[\[,:])\s*[-+]?(nan|na|inf|infinity)\s*(?=[\],}]
 class CommandDialect:
     known: About  # what is known before the program greets
     command: tuple[str, ...]
-    timeout: float | None
     install: str = ""  # for a preset: how to get its library
 
     @property
     def name(self) -> str:
         return self.known.name
 
-    def greet(self, child: Child) -> About:
+    def greet(self, child: Child, deadline: float) -> About:
         expected = f'it must first print the line {{"protocol": {PROTOCOL}}} and flush its output'
         try:
-            said = _parse(
-                child.receive(_take_line, time.monotonic() + GREETING_SECONDS + (self.timeout or 0))
-            )
+            said = _parse(child.receive(_take_line, deadline))
         except (TimeoutError, MalformedError) as error:
             raise InputError(expected) from error
         if said.get("error"):
@@ -71,9 +67,10 @@ class CommandDialect:
         line = child.receive(_take_line, clock.deadline)
         seconds = time.monotonic() - began
         try:
-            return Reply(**read_message(_parse(line), bool(arguments.get("fit_intercept"))), seconds=seconds)
+            reply = reply_from(_parse(line), bool(arguments.get("fit_intercept")))
         except MalformedError as error:
-            return Reply(fault="malformed", error=str(error), seconds=seconds)
+            reply = Reply(fault="malformed", error=str(error))
+        return replace(reply, seconds=seconds)
 
     def _request(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
         positional = [value for name, value in arguments.items() if name not in KEYWORDS]
@@ -92,13 +89,16 @@ class CommandDialect:
         return request
 
 
-def read_message(said: Mapping[str, Any], with_intercept: bool) -> dict[str, Any]:
-    """An answer in JSON, as the fields of a reply. Raises MalformedError."""
+def reply_from(said: Mapping[str, Any], with_intercept: bool) -> Reply:
+    """What an answer in JSON says."""
     if said.get("error"):
-        return {"fault": "exception", "error": str(said["error"])[:2000]}
-    fields = read_answer(split_answer(said, may_pair=False), with_intercept)
+        return Reply(fault="exception", error=str(said["error"])[:2000])
+    try:
+        reply = Reply(**read_answer(split_answer(said, may_pair=False), with_intercept))
+    except MalformedError as error:
+        return Reply(fault="malformed", error=str(error))
     shown, admitted = read_warnings((Warning, message) for message in _strings(said.get("warnings")))
-    return {**fields, "warnings": shown, "gave_up": admitted or fields.get("gave_up", False)}
+    return replace(reply, warnings=shown, gave_up=reply.gave_up or admitted)
 
 
 def _strings(value: Any) -> list[str]:

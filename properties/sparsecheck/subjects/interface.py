@@ -1,6 +1,7 @@
 """What the engines know of the code under test."""
 
 import math
+import os
 import secrets
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -30,6 +31,7 @@ class Target:
     python: str | None = None  # the interpreter that runs `spec`
     kind: Kind | None = None  # None: the preset's own kind, else "lasso"
     timeout: float | None = None  # seconds for one call; None: the default
+    directory: str = field(default_factory=os.getcwd, repr=False)  # where its process starts
     # Shared by pickled copies and by nothing else, so that a later run never meets an earlier run's process.
     token: str = field(default_factory=lambda: secrets.token_hex(8), init=False, repr=False, compare=False)
 

@@ -19,15 +19,16 @@ class Dialect(Protocol):
     @property
     def command(self) -> Sequence[str]: ...
 
-    def greet(self, child: Child) -> About:
-        """Wait until the subject has loaded."""
+    def greet(self, child: Child, deadline: float) -> About:
+        """Wait until the subject has loaded, or raise InputError."""
 
     def ask(self, child: Child, arguments: Mapping[str, Any], reuse: bool, clock: Clock) -> Reply: ...
 
 
 class IsolatedSubject:
-    def __init__(self, dialect: Dialect, timeout: float | None) -> None:
+    def __init__(self, dialect: Dialect, timeout: float | None, directory: str) -> None:
         self._dialect = dialect
+        self._directory = directory
         self._clock = Clock(timeout)
         self._child: Child | None = None
         self._start()
@@ -61,13 +62,11 @@ class IsolatedSubject:
 
     def _start(self) -> Child:
         self._clock.restarted()
-        self._child = Child(self._dialect.command)
+        self._child = Child(self._dialect.command, self._directory)
         try:
-            self.about = self._dialect.greet(self._child)
+            self.about = self._dialect.greet(self._child, self._clock.loading_deadline())
         except BaseException as error:
             self.close()
-            if isinstance(error, TimeoutError):
-                raise InputError(f"cannot load {self._dialect.name}: it did not finish starting") from error
             if isinstance(error, EndedError | InputError):
                 raise InputError(f"cannot load {self._dialect.name}: {error}") from error
             raise

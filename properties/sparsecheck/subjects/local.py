@@ -1,7 +1,7 @@
 """A function or an estimator called in this process."""
 
-import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Iterator, Mapping
@@ -53,12 +53,7 @@ class LocalSubject:
         self, arguments: Mapping[str, Any], *, reuse: bool = False, timeout: float | None = None
     ) -> Reply:
         packed = pack_arguments(arguments)
-        with (
-            _TURN,
-            open(os.devnull, "w", errors="replace") as null,
-            redirect_stdout(null),
-            redirect_stderr(null),
-        ):
+        with _TURN, _muted():
             self._clock.start(arguments, timeout)
             try:
                 with _alarm(self._clock):
@@ -74,6 +69,30 @@ class LocalSubject:
 
     def close(self) -> None:
         """Nothing is held between calls."""
+
+
+class _Mute:
+    """Drops text during one call, then passes it on: a log handler set up in the call keeps this object."""
+
+    def __init__(self, stream: Any) -> None:
+        self.on = True
+        self._stream = stream
+
+    def write(self, text: str) -> Any:
+        return len(text) if self.on else self._stream.write(text)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+
+@contextmanager
+def _muted() -> Iterator[None]:
+    out, err = _Mute(sys.stdout), _Mute(sys.stderr)
+    try:
+        with redirect_stdout(out), redirect_stderr(err):
+            yield
+    finally:
+        out.on = err.on = False
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from sparsecheck.errors import InputError
 from sparsecheck.subjects.command_dialect import CommandDialect
-from sparsecheck.subjects.interface import About, Subject, Target
+from sparsecheck.subjects.interface import About, Kind, Subject, Target
 from sparsecheck.subjects.isolated import Dialect, IsolatedSubject
 from sparsecheck.subjects.local import LocalSubject
 from sparsecheck.subjects.presets import PRESETS
@@ -48,10 +48,15 @@ def close_shared_subjects() -> None:
         subject.close()
 
 
+def kind_of(target: Target) -> Kind:
+    """What the target is checked as, which is known without loading it."""
+    return target.kind or (PRESETS[target.spec].kinds[0] if target.spec in PRESETS else "lasso")
+
+
 def _open(target: Target) -> Subject:
     if target.function is not None:
-        return LocalSubject(target.function, target.kind or "lasso", target.timeout)
-    return IsolatedSubject(_dialect(target), target.timeout)
+        return LocalSubject(target.function, kind_of(target), target.timeout)
+    return IsolatedSubject(_dialect(target), target.timeout, target.directory)
 
 
 def _dialect(target: Target) -> Dialect:
@@ -67,12 +72,12 @@ def _dialect(target: Target) -> Dialect:
         raise InputError(
             f"{spec!r} is not module:function, file.py:function or a preset ({', '.join(PRESETS)}).{close}"
         )
-    return PythonDialect(About(spec, spec, target.kind or "lasso", arguments=arguments), spec, target.python)
+    return PythonDialect(About(spec, spec, kind_of(target), arguments=arguments), spec, target.python)
 
 
 def _preset_dialect(name: str, target: Target, arguments: tuple[str, ...]) -> Dialect:
     preset = PRESETS[name]
-    kind = target.kind or preset.kinds[0]
+    kind = kind_of(target)
     if kind not in preset.kinds:
         raise InputError(f"the preset {name} has no {kind} kind, only {' and '.join(preset.kinds)}")
     known = About(
@@ -83,7 +88,7 @@ def _preset_dialect(name: str, target: Target, arguments: tuple[str, ...]) -> Di
             raise InputError(f"the preset {name} runs in R, so --python does not apply")
         if not shutil.which("Rscript"):
             raise InputError(f"cannot load {name}: Rscript is missing. Install it with: {preset.install}")
-        return CommandDialect(known, ("Rscript", str(preset.path)), target.timeout, preset.install)
+        return CommandDialect(known, ("Rscript", str(preset.path)), preset.install)
     entry = "solve" if kind == preset.kinds[0] else kind.replace("-", "_")
     known = replace(known, source=preset_source(preset.path, entry))
     return PythonDialect(known, f"{preset.path}:{entry}", target.python, preset.distributions, preset.install)
@@ -92,5 +97,5 @@ def _preset_dialect(name: str, target: Target, arguments: tuple[str, ...]) -> Di
 def _command_dialect(command: str, target: Target) -> Dialect:
     if not command.strip():
         raise InputError("--command is empty")
-    known = About(command, command, target.kind or "lasso", arguments=("--command", command))
-    return CommandDialect(known, ("/bin/sh", "-c", command), target.timeout)
+    known = About(command, command, kind_of(target), arguments=("--command", command))
+    return CommandDialect(known, ("/bin/sh", "-c", command))

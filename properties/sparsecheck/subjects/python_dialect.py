@@ -3,7 +3,6 @@
 import os
 import pickle
 import sys
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing import Any
 
 from sparsecheck.errors import InputError
 from sparsecheck.subjects.child import Child
-from sparsecheck.subjects.clock import LONGEST_SECONDS, Clock
+from sparsecheck.subjects.clock import Clock
 from sparsecheck.subjects.guest.arrays import pack, unpack
 from sparsecheck.subjects.guest.worker import HEADER, MARK, frame
 from sparsecheck.subjects.interface import About, Reply
@@ -36,10 +35,13 @@ class PythonDialect:
     def command(self) -> tuple[str, ...]:
         return (os.path.expanduser(self.python or sys.executable), str(_START))
 
-    def greet(self, child: Child) -> About:
+    def greet(self, child: Child, deadline: float) -> About:
         request = {"spec": self.spec, "distributions": self.distributions, "install": self.install}
         child.send(frame({**request, "kind": self.known.kind}))
-        _, said = _receive(child, time.monotonic() + LONGEST_SECONDS)
+        try:
+            _, said = _receive(child, deadline)
+        except TimeoutError as error:
+            raise InputError("importing it did not finish in time; a larger --timeout allows more") from error
         library = "".join(f" ({name} {said['versions'][name]})" for name in self.distributions[:1])
         return replace(
             self.known,

@@ -47,7 +47,7 @@ def read_answer(parts: Mapping[str, Any], with_intercept: bool) -> dict[str, Any
         fields["intercept"] = intercept.reshape(()) if value.ndim == 1 and intercept.size == 1 else intercept
     elif intercept is not None and intercept.any():
         raise MalformedError("returned an intercept that is not zero, though none was asked for")
-    if parts.get("gap") is not None and np.size(parts["gap"]) == 1:
+    if parts.get("gap") is not None and np.size(parts["gap"]) == 1 and value.ndim == 1:
         fields["gap"] = _floats(parts["gap"]).item()
     if parts.get("converged") is not None:
         fields["gave_up"] = not _floats(parts["converged"]).all()

@@ -89,6 +89,8 @@ class Caller:
             return {"fault": "crash", "error": f"called sys.exit({error.code!r})"}, None
         except BaseException as error:
             return {"fault": "exception", "error": error_text(error)}, None
+        if "gap" in reply and type(answer).__module__.startswith("sparsefit."):
+            reply["gap"] *= _objective_at_zero(positional[1], keywords)  # sparsefit's gaps are relative to it
         for name in ("value", "intercept"):
             if name in reply:
                 reply[name] = pack(reply[name])
@@ -103,6 +105,12 @@ class Caller:
                 entry[1] = content
                 newest = newest or age
         return newest
+
+
+def _objective_at_zero(y: Any, keywords: Mapping[str, Any]) -> float:
+    y, weights = np.asarray(y, dtype=float), keywords.get("sample_weight")
+    centre = np.average(y, weights=weights) if keywords.get("fit_intercept") else 0.0
+    return float(np.average((y - centre) ** 2, weights=weights))
 
 
 def _content(answer: Any) -> Any:

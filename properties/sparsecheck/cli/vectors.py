@@ -1,0 +1,66 @@
+"""`sparsecheck vectors`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from sparsecheck.cli.options import out_option, run_options
+from sparsecheck.cli.session import conclude
+from sparsecheck.laws.verdict import DEFAULT_TOL
+from sparsecheck.reporting.text import one_line
+from sparsecheck.runner import Effort, Run
+
+
+@click.group()
+def vectors() -> None:
+    """Export problems with exactly known answers, or judge a file of answers."""
+
+
+@vectors.command()
+@click.option(
+    "--kind",
+    type=click.Choice(["lasso", "covariance", "soft-threshold"], case_sensitive=False),
+    default="lasso",
+    show_default=True,
+    help="What the solver computes.",
+)
+@click.option("--tol", type=float, default=DEFAULT_TOL, show_default=True, help="The largest error accepted.")
+@click.option(
+    "--with", "with_", multiple=True, metavar="FEATURE,...", help="Add weights, intercept or warm-start."
+)
+@click.option("--without", multiple=True, metavar="FEATURE,...", help="Leave out features or families.")
+@out_option("sparsecheck-vectors")
+@run_options
+def export(
+    kind: Any,
+    tol: float,
+    with_: tuple[str, ...],
+    without: tuple[str, ...],
+    out: Path,
+    seed: int,
+    effort: Effort,
+    jobs: int | None,
+    scheduler: str | None,
+) -> None:
+    """Write vectors.json, and the JSON Schemas of vectors and answers."""
+    from sparsecheck.checking import Settings
+    from sparsecheck.vectors.export import vector_set, write_vectors
+
+    click.echo(f"seed {seed}")
+    body = vector_set(kind, Run(seed, effort, jobs, scheduler), Settings(tol, with_, without))
+    click.echo(
+        one_line(f"Wrote {len(body['vectors'])} vectors, set {body['set']}, to {write_vectors(body, out)}")
+    )
+
+
+@vectors.command()
+@click.argument("vectors_file", metavar="VECTORS", type=click.Path(path_type=Path))
+@click.argument("answers_file", metavar="ANSWERS", type=click.Path(path_type=Path))
+@click.option("--tol", type=float, help="The largest error accepted.  [default: that of VECTORS]")
+@out_option("sparsecheck-out")
+def judge(vectors_file: Path, answers_file: Path, tol: float | None, out: Path | None) -> None:
+    """Prove each answer right or wrong. A missing answer is never a pass."""
+    from sparsecheck.vectors.judging import judge_answers
+
+    conclude(lambda: judge_answers(vectors_file, answers_file, tol), out, keep=(vectors_file, answers_file))

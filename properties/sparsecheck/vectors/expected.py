@@ -1,0 +1,48 @@
+"""What a test with no Python needs to know of each vector, rounded once from exact values."""
+
+import numpy as np
+
+from sparsecheck.families.calls import Call
+from sparsecheck.families.problems import problem_of, proposal
+from sparsecheck.laws.accuracy import expected_covariance, expected_threshold
+from sparsecheck.laws.allowance import allowance
+from sparsecheck.storage import Record
+from sparsespec.exact import above, nearest, rational
+from sparsespec.exact_lasso import rationals, restricted
+from sparsespec.polytope import coefficient_ranges
+from sparsespec.problem import Point
+
+# Exact arithmetic takes time cubic in the support, on numbers that grow with it.
+MAX_SUPPORT = 30
+
+
+def expected_record(kind: str, call: Call, tol: float) -> Record | None:
+    """None where the exact answer would take too long."""
+    if kind == "lasso":
+        return _minimizer(call, tol)
+    expected = expected_covariance(call) if kind == "covariance" else expected_threshold(call)
+    return {"value": expected.exact.tolist(), "max_error": expected.allowed(tol).tolist()}
+
+
+def _minimizer(call: Call, tol: float) -> Record | None:
+    start = proposal(call).coef
+    if np.count_nonzero(start) > MAX_SUPPORT:
+        return None
+    lasso = restricted(problem_of(call), np.arange(len(start)))
+    *_, coef = lasso.descend(rationals(start))
+    intercept = lasso.best_intercept(lasso.residual(coef))
+    point = Point(np.array([nearest(value) for value in coef]), nearest(intercept))
+    least, at_zero = (
+        lasso.objective(coef, intercept),
+        lasso.objective(0 * coef, lasso.best_intercept(lasso.y)),
+    )
+    slack = allowance(call, point, np.float64, tol).answer
+    return {
+        "coef": point.coef.tolist(),
+        "intercept": point.intercept,
+        "unique": all(low == high for low, high in coefficient_ranges(lasso, coef)),
+        "objective": nearest(least),
+        "objective_at_zero": nearest(at_zero),
+        "allowance": slack,
+        "max_objective": above(least + rational(tol) * at_zero + rational(slack)),
+    }

@@ -1,0 +1,71 @@
+"""Read a file of vectors and a file of answers, and check that they belong together."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from sparsecheck.checking.kinds import KINDS
+from sparsecheck.checking.kinds.kind import Kind
+from sparsecheck.checking.records import read_witness, typed
+from sparsecheck.checking.settings import check_tol
+from sparsecheck.errors import InputError
+from sparsecheck.families.calls import Call
+from sparsecheck.storage import Record, decoding, read_record
+
+
+@dataclass(frozen=True)
+class Vector:
+    id: str
+    family: str
+    easy: bool
+    call: Call
+
+
+@dataclass(frozen=True)
+class VectorSet:
+    kind: Kind
+    name: str
+    tol: float
+    vectors: tuple[Vector, ...]
+
+
+def read_vectors(path: Path) -> VectorSet:
+    """Only the problems are read. Every verdict is proved again, so the expected values are not needed."""
+    record = read_record(path, "vectors")
+    with decoding(path):
+        kind, tol = KINDS[record["kind"]], float(typed(record, "tol", float, int))
+        check_tol(tol)
+        vectors = tuple(_vector(kind, vector) for vector in _by_id(record, "vectors").values())
+        if not vectors:
+            raise ValueError("it holds no vectors")
+        return VectorSet(kind, typed(record, "set", str), tol, vectors)
+
+
+def _vector(kind: Kind, record: Record) -> Vector:
+    """Checked by the reader of counterexamples, as one with a single call."""
+    calls = [{"arguments": {name: record[name] for name in kind.axes if name in record}}]
+    blank = {"kind": kind.name, "law": kind.laws[0], "symptom": "", "tol": 0, "repeat": 1}
+    _, witness = read_witness({**record, **blank, "calls": calls})
+    return Vector(record["id"], witness.family, witness.easy, witness.case[0])
+
+
+def read_answers(path: Path, vectors: VectorSet) -> tuple[str, Mapping[str, Record]]:
+    """The name of the solver, and its answers by id."""
+    record = read_record(path, "answers")
+    with decoding(path):
+        answers = _by_id(record, "answers")
+    if record.get("set", vectors.name) != vectors.name:
+        raise InputError(
+            f"{path} answers the set {record['set']}, but these vectors are the set {vectors.name}"
+        )
+    if strangers := answers.keys() - {vector.id for vector in vectors.vectors}:
+        raise InputError(f"{path} answers {min(strangers)!r}, which is not among these vectors")
+    return str(record.get("solver") or path.name), answers
+
+
+def _by_id(record: Record, key: str) -> dict[str, Record]:
+    entries: dict[str, Record] = {}
+    for entry in typed(record, key, list):
+        if entries.setdefault(typed(entry, "id", str), entry) is not entry:
+            raise ValueError(f"the id {entry['id']!r} stands twice")
+    return entries
