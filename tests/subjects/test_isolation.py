@@ -1,0 +1,165 @@
+"""Nothing that a subject does takes the caller down, and no process outlives it."""
+
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from sparsecheck.subjects import Target, clock, close_shared_subjects, open_subject, shared_subject
+from tests.subjects import hostile
+from tests.subjects.hostile import act
+
+SPEC = f"{hostile.__file__}:solve"
+
+
+@pytest.fixture(scope="module")
+def subject():
+    with open_subject(Target(SPEC)) as opened:
+        yield opened
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return condition()
+
+
+def all_ended(directory):
+    def alive(pid):
+        state = subprocess.run(
+            ["ps", "-o", "stat=", "-p", pid], capture_output=True, text=True
+        ).stdout.strip()
+        return state and not state.startswith("Z")
+
+    return eventually(lambda: not any(map(alive, (directory / "pids").read_text().split())))
+
+
+@pytest.mark.parametrize(
+    ("name", "fault", "error"),
+    [
+        ("segfault", "crash", "killed by SIGSEGV"),
+        ("sys_exit", "crash", "called sys.exit(0)"),
+        ("os_exit", "crash", "exited with status 7\nlast words"),
+        ("interrupt", "exception", "KeyboardInterrupt"),
+        ("flood", None, ""),
+        ("read_stdin", None, ""),
+        ("fork", None, ""),
+    ],
+)
+def test_the_next_call_is_answered(subject, name, fault, error, capfd):
+    reply = subject.call(act(name))
+    assert (reply.fault, reply.error) == (fault, error)
+    assert subject.call({**act("behave"), "y": 3 * act("behave")["y"]}).value.tolist() == [3, 3]
+    assert capfd.readouterr() == ("", "")
+
+
+def test_the_worker_persists_until_restarted(subject):
+    first, second = (subject.call(act("own_pid")).value[0] for _ in range(2))
+    subject.restart()
+    assert first == second != subject.call(act("own_pid")).value[0]
+
+
+@pytest.mark.parametrize(("name", "fault"), [("spawn_then_hang", "timeout"), ("spawn_then_exit", "crash")])
+def test_children_end_with_the_worker(tmp_path, name, fault):
+    with open_subject(Target(SPEC, timeout=2, directory=str(tmp_path))) as subject:
+        subject.call(act("behave"))
+        assert subject.call(act(name)).fault == fault
+        assert all_ended(tmp_path)
+
+
+PARENT = f"""
+import os, signal
+from sparsecheck.runner import Run, open_runner
+from sparsecheck.subjects import Target, shared_subject
+from tests.subjects.hostile import act
+signal.signal(signal.SIGINT, signal.default_int_handler)
+target, arguments = Target({SPEC!r}), act("spawn_then_hang")
+with open_runner(Run(jobs=int(os.environ["JOBS"]))) as runner:
+    runner.map(lambda _: shared_subject(target).call(arguments), [0])
+"""
+
+
+@pytest.mark.parametrize("jobs", ["1", "2"])
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_a_hung_worker_ends_with_its_parent(tmp_path, ending, jobs):
+    environment = {**os.environ, "JOBS": jobs, "PYTHONPATH": str(Path(__file__).parents[2])}
+    with subprocess.Popen([sys.executable, "-c", PARENT], cwd=tmp_path, env=environment) as parent:
+        started = eventually((tmp_path / "pids").exists)
+        parent.send_signal(ending)
+    assert started and all_ended(tmp_path)
+
+
+def test_a_function_in_this_process_can_hang_or_exit():
+    handler = signal.getsignal(signal.SIGALRM)
+    with open_subject(Target(function=hostile.solve, timeout=0.2)) as subject:
+        assert subject.call(act("sys_exit")).fault == "crash"
+        assert subject.call(act("spin")).fault == "timeout"
+        with pytest.raises(KeyboardInterrupt):
+            subject.call(act("interrupt"))
+    assert (signal.getsignal(signal.SIGALRM), signal.getitimer(signal.ITIMER_REAL)) == (handler, (0, 0))
+
+
+def test_only_copies_of_a_target_share_a_subject():
+    target = Target(function=hostile.solve)
+    first = shared_subject(target)
+    assert shared_subject(pickle.loads(pickle.dumps(target))) is first
+    assert shared_subject(Target(function=hostile.solve)) is not first
+    close_shared_subjects()
+    assert shared_subject(target) is not first
+    close_shared_subjects()
+
+
+def allowed(timer, arguments):
+    timer.start(arguments, None)
+    return round(timer.deadline - time.monotonic())
+
+
+def test_the_first_call_of_each_form_gets_time_to_compile():
+    timer, plain = clock.Clock(2), act("behave")
+    single = {**plain, "X": plain["X"].astype("float32")}
+    assert allowed(timer, plain) == 2 + clock.FIRST_CALL_SECONDS
+    timer.finished(3)
+    assert allowed(timer, plain) == 2
+    assert allowed(timer, single) == 2 + clock.FIRST_CALL_SECONDS
+    timer.expired()
+    timer.restarted()
+    assert allowed(timer, plain) == allowed(timer, single) == 2 + 3 * 3
+
+
+def test_the_default_limit_grows_with_a_slow_subject():
+    timer = clock.Clock(None)
+    for seconds in (0, 10):
+        timer.start(act("behave"), None)
+        timer.finished(seconds)
+    assert allowed(timer, act("behave")) == 10 * clock.SLOWEST_FACTOR
+
+
+LATE_COMPILER = """
+import time
+import numba
+
+def slow_to_type(x): ...
+
+@numba.extending.overload(slow_to_type)
+def _(x):
+    time.sleep(2)
+    return lambda x: x
+
+kernel = numba.njit(lambda x: slow_to_type(x))
+
+def solve(X, y, tau):
+    return y * (kernel(tau) if tau else 1)
+"""
+
+
+def test_numba_may_compile_on_any_call(tmp_path):
+    (tmp_path / "late.py").write_text(LATE_COMPILER)
+    with open_subject(Target("late.py:solve", timeout=1, directory=str(tmp_path))) as subject:
+        subject.call(act("behave"))
+        assert subject.call({**act("behave"), "tau": 2.0}).value.tolist() == [2, 2]

@@ -1,0 +1,68 @@
+"""Each adapter states the problem rightly, at any scale and with each keyword."""
+
+import os
+from contextlib import ExitStack
+
+import numpy as np
+import pytest
+
+from sparsecheck import InputError
+from sparsecheck.checking.kinds import KINDS
+from sparsecheck.checking.trial import judge_call
+from sparsecheck.families.calls import Call
+from sparsecheck.subjects import Target, open_subject
+from sparsecheck.subjects.presets import PRESETS
+
+RNG = np.random.default_rng(1)
+X, Y = RNG.normal(size=(12, 4)), RNG.normal(size=12)
+OPTIONS = {"sample_weight": RNG.random(12), "fit_intercept": True, "start": np.zeros(4)}
+# Each case starts a process, and skglm compiles for many seconds in it.
+SLOW = {"skglm"}
+ALL_PEERS = bool(os.environ.get("SPARSECHECK_ALL_PEERS"))
+
+
+def calls(kind, keywords):
+    for unit in (1.0, 1e-2, 1e2):
+        values = {
+            "lasso": {"X": X * unit, "y": Y * unit, "tau": 0.05 * unit**2},
+            "path": {"X": X * unit, "y": Y * unit, "taus": np.array([0.1, 0.02, 0.05]) * unit**2},
+            "covariance": {"X": X * unit},
+            "soft-threshold": {"z": Y * unit, "tau": 0.5 * unit},
+        }[kind]
+        yield Call(values)
+        yield from (Call({**values, name: OPTIONS[name]}) for name in sorted(keywords))
+
+
+@pytest.mark.parametrize(("name", "kind"), [(name, kind) for name in PRESETS for kind in PRESETS[name].kinds])
+def test_a_preset_is_right_on_an_everyday_problem(name, kind):
+    if name in SLOW and not ALL_PEERS:
+        pytest.skip("set SPARSECHECK_ALL_PEERS=1")
+    python = os.environ.get("SPARSECHECK_ADELIE_PYTHON") if name == "adelie" else None
+    with ExitStack() as stack:
+        try:
+            subject = stack.enter_context(open_subject(Target(name, kind=kind, python=python)))
+        except InputError as error:
+            if "Install it with" not in str(error):
+                raise
+            pytest.skip(str(error))
+        assert any(version in subject.about.label for version in subject.about.versions.values())
+        for call in calls(kind, subject.about.keywords):
+            reply = subject.call(call.arguments())
+            verdicts = judge_call(KINDS[kind], call, reply, 1e-8)
+            assert {verdict.outcome for verdict in verdicts.values()} == {"held"}, (call, reply)
+
+
+@pytest.mark.parametrize("name", PRESETS)
+def test_limits_name_real_features(name):
+    preset = PRESETS[name]
+    known = {feature.name for kind in preset.kinds for feature in KINDS[kind].features}
+    assert {*preset.supports, *preset.limits} <= known
+
+
+@pytest.mark.parametrize("kind", PRESETS["reference"].kinds)
+def test_the_quoted_source_gives_the_same_answer(kind):
+    call = next(calls(kind, ()))
+    with open_subject(Target("reference", kind=kind)) as subject:
+        exec(subject.about.source, snippet := {})
+        answer = snippet["solve"](*call.values.values())
+        np.testing.assert_array_equal(getattr(answer, "coef", answer), subject.call(call.arguments()).value)
