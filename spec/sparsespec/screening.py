@@ -29,6 +29,7 @@ MAX_EXACT_WORK = 1_000_000  # rows times columns times active-set steps
 
 # The excess that floats can usually prove. A larger one is still used, and decides less.
 _SMALL_EXCESS = 1e-10
+_USUAL_STEPS = 5
 _BLOCK_ENTRIES = 2**21
 
 
@@ -128,7 +129,7 @@ def _gram(lasso: RoundedLasso, columns: NDArray[np.intp]) -> Floats:
 def _exactly(problem: LassoProblem, near: Point, columns: NDArray[np.intp]) -> Minimizers | None:
     """Everything, given that all other columns are zero in every minimizer. None if it takes too long."""
     steps = MAX_EXACT_WORK // (len(problem.y) * len(columns))
-    if len(columns) > MAX_EXACT_COLUMNS or steps < 2:
+    if len(columns) > MAX_EXACT_COLUMNS or steps < _USUAL_STEPS:
         return None
     exact = restricted(problem, columns)
     for step, iterate in enumerate(exact.descend(rationals(near.coef[columns]))):

@@ -85,6 +85,8 @@ def test_a_form_of_the_table_gives_the_same_numbers(load, form):
         ("car,a,y\nAudi,1.5,3\nFiat,4,6\nTotal,5.5,9\n", r"row 4: 'Total' marks a summary"),
         ("a;y\n1,234;3\n2,500;4\n", r"row 2: the comma in '1,234' may mark decimals or thousands"),
         ("a;y\n1,5;3,5\n1.234;4\n", r"row 3, column 'a': '1.234' is not a plain number"),
+        (",a,b,y\nAudi,u,v,w\nFiat,4,5,6.5\n", r"row 2, column 'y'"),
+        ("a b y\nAudi NA NA 1\nFiat 4 5 6.5\nSaab 7 8 9\n", r"row 2, column 'a'"),
         ("a,b,y\n", "no rows of numbers"),
         ("", "is empty"),
         ("y\n1\n2\n", "no predictors"),

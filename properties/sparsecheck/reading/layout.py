@@ -7,6 +7,7 @@ from statistics import median, multimode
 
 from sparsecheck.errors import InputError
 from sparsecheck.reading.cells import has_decimal_mark, is_missing, is_number_like
+from sparsecheck.reading.names import is_intercept
 
 BLANKS = " "
 # In order of preference: a comma inside a line that also splits at semicolons is a decimal mark.
@@ -49,6 +50,11 @@ def find_layout(origin: str, lines: list[str], *, vector: bool) -> Layout:
         raise InputError(f"{origin} has no rows of numbers")
     width = max(multimode(len(row.cells) for row in numeric))
     header, start = _find_header(rows, width, median(row.numbers for row in numeric))
+    if vector and header and header.cells[0] and has_decimal_mark(header.cells[-1].split()[-1], "."):
+        raise InputError(
+            f"{origin}, row {header.line}: {' '.join(header.cells)[:60]!r} ends in a number but is not like "
+            "the rows below; correct it, or remove it if it is a title"
+        )
     body = rows[start:]
     if not body:
         raise InputError(f"{origin} has a header but no rows of numbers")
@@ -126,11 +132,15 @@ def _find_header(rows: list[_Row], width: int, usual_numbers: float) -> tuple[_R
     def is_data(row: _Row) -> bool:
         if all(is_number_like(cell) or is_missing(cell) for cell in row.cells):
             return True
-        return 2 * row.numbers >= usual_numbers and len(row.cells) <= width
+        if is_intercept(row.cells[0]) and not is_number_like(rows[-1].cells[0]):
+            return True  # Whatever its value is: a fit would pass for complete without this row.
+        gaps = sum(bool(cell) and is_missing(cell) for cell in row.cells)
+        return 2 * (row.numbers + gaps) >= usual_numbers and len(row.cells) <= width
 
     def misfit(position: int) -> tuple[int, int]:
         # Of two full rows the first is the header, and the second then gets an error as a row of data.
-        named = sum(map(bool, rows[position].cells))
+        # The corner above row names may be empty.
+        named = 1 + sum(map(bool, rows[position].cells[1:]))
         return abs(named - width), position if named > 1 else -position
 
     start = next((i for i, row in enumerate(rows) if is_data(row)), len(rows))
@@ -147,6 +157,8 @@ def _is_numeric_header(row: _Row, below: list[_Row]) -> bool:
     """Whether a row with numbers in it names the columns, as pandas' 0, 1, 2 or a list of years does."""
     if not below:
         return not all(map(is_number_like, row.cells[1:]))
+    if is_intercept(row.cells[0]) and not is_number_like(below[0].cells[0]):
+        return False
     if not row.cells[0] and below[0].cells[0]:
         return True
     if len(row.cells) > 1 and row.cells == [str(j) for j in range(len(row.cells))]:
