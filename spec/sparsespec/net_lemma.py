@@ -18,13 +18,7 @@ from sparsespec.comparison import Comparison, Truth
 from sparsespec.covering import covers, lattice_covers
 from sparsespec.real import Real
 from sparsespec.rounded_lasso import gamma
-from sparsespec.spectral import operator_norm
-
-
-def symmetric(A: Array) -> bool:
-    """A is symmetric"""
-    matrix = A.rationals()
-    return bool(matrix == matrix.transpose())
+from sparsespec.spectral import operator_norm, symmetric
 
 
 def covering(case: Case, radius: Real) -> Comparison:

@@ -19,7 +19,7 @@ from sparsespec.claim import Case, Constants
 from sparsespec.comparison import Comparison, Truth
 from sparsespec.covering import covers
 from sparsespec.real import Real, real
-from sparsespec.spectral import operator_norm
+from sparsespec.spectral import operator_norm, symmetric
 
 _SADDLE = np.diag([1, -1])
 _DIAGONALS = ((1, 1), (-1, 1), (-1, -1), (1, -1))
@@ -123,7 +123,7 @@ NET_LEMMA = Property(
     ],
     necessity=[
         Without(
-            spec.symmetric,
+            symmetric,
             "Needed: a quarter turn has norm 1, and its quadratic form is zero everywhere.",
             lambda: {
                 "A": np.array([[0, -1], [1, 0]]),

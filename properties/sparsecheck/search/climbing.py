@@ -30,7 +30,7 @@ _MOST_STRETCHES = 7
 _PATIENCE = 4
 _PROGRESS = 3e-4
 # A ratio this far past 1 survives coarse rounding, and nothing is learnt by raising it further.
-REFUTING = 1.03
+REFUTING = 1.01
 # A ratio past 1 by less than this may be owed to an equality that is only nearly met.
 PAST_ONE = 1 + 100 * _NEAR
 

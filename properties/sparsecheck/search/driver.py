@@ -14,10 +14,12 @@ from sparsecheck.search.space import explore, quantity, survey
 from sparsespec.claim import Case, Claim, Condition
 from sparsespec.comparison import Comparison
 
-_MOST_STARTS = 8
+_MOST_STARTS = 16
 # A start is worth taking only if the evaluations pay for this many gradients.
 _FEWEST_GRADIENTS = 5
+# It is cheap if they pay for this many, and large if it costs this share of the dearest start.
 _MANY_GRADIENTS = 150
+_LARGE = 2 / 3
 # Shares of the evaluations. The rest goes to climbing on from the best point.
 _FOR_STARTS = 0.6
 _FOR_ONE_START = 0.3
@@ -80,14 +82,20 @@ def _kick(climb: Climb, size: float, allowance: float, rng: np.random.Generator)
 
 
 def _starts(cases: Sequence[tuple[Case, Comparison]], evaluations: int) -> list[Case]:
-    """The closest cases that can be afforded, in turn with the closest that can be climbed for long."""
-    closest = [case for case, _ in sorted(cases, key=lambda pair: -_closeness(pair[1]))]
-    costs = [weight(case) * sum(np.size(v) for v in case.values() if quantity(v)) for case in closest]
-    affordable, cheap = (
-        _varied([case for case, cost in zip(closest, costs, strict=True) if 0 < cost * count <= evaluations])
-        for count in (_FEWEST_GRADIENTS, _MANY_GRADIENTS)
+    """The closest cases of three kinds in turn: any that can be afforded, the largest, and the cheap.
+
+    The largest have the most room to be extreme, and the cheap can be climbed for longest.
+    """
+    costs = [
+        (case, weight(case) * sum(np.size(value) for value in case.values() if quantity(value)))
+        for case in _closest_first(cases)
+    ]
+    most = max((cost for _, cost in costs if cost * _FEWEST_GRADIENTS <= evaluations), default=0)
+    kinds = (
+        _varied([case for case, cost in costs if low < cost <= high])
+        for low, high in ((0, most), (_LARGE * most, most), (0, evaluations / _MANY_GRADIENTS))
     )
-    in_turn = itertools.chain.from_iterable(itertools.zip_longest(affordable, cheap))
+    in_turn = itertools.chain.from_iterable(itertools.zip_longest(*kinds))
     return list({id(case): case for case in in_turn if case is not None}.values())[:_MOST_STARTS]
 
 
@@ -103,7 +111,11 @@ def _varied(cases: Sequence[Case]) -> list[Case]:
     return sorted(cases, key=repeats)
 
 
-def _closeness(verdict: Comparison) -> float:
-    if verdict.ratio:
-        return verdict.ratio
-    return -np.inf if verdict.small is None or verdict.large is None else verdict.small - verdict.large - 1
+def _closest_first(cases: Sequence[tuple[Case, Comparison]]) -> list[Case]:
+    """By ratio, leaving out cases that have none. If none has, as in `0 <= x`, by the difference."""
+    scored = [(verdict.ratio, case) for case, verdict in cases if verdict.ratio] or [
+        (verdict.small - verdict.large, case)
+        for case, verdict in cases
+        if verdict.small is not None and verdict.large is not None
+    ]
+    return [case for _, case in sorted(scored, key=lambda pair: -pair[0])]

@@ -73,7 +73,7 @@ def _circle(radius: float, rng: np.random.Generator) -> Array:
     widest = 0.99 * 4 * math.asin(radius / 2)
     turns = np.cumsum(widest * np.minimum(rng.uniform(0.5, 1.25, math.ceil(4 * math.pi / widest) + 1), 1))
     angles = rng.uniform(0, 2 * math.pi) + turns[turns < turns[0] + 2 * math.pi]
-    return np.rint(100 / radius * np.column_stack([np.cos(angles), np.sin(angles)])).astype(float)
+    return _rounded([np.cos(angles), np.sin(angles)], radius)
 
 
 @lru_cache(maxsize=16)
@@ -90,6 +90,9 @@ def _fibonacci(count: int, radius: float) -> Array:
     heights = 1 - (2 * np.arange(count) + 1) / count
     angles = math.pi * (3 - math.sqrt(5)) * np.arange(count)
     widths = np.sqrt(1 - heights**2)
-    return np.rint(
-        100 / radius * np.column_stack([widths * np.cos(angles), widths * np.sin(angles), heights])
-    )
+    return _rounded([widths * np.cos(angles), widths * np.sin(angles), heights], radius)
+
+
+def _rounded(coordinates: list[Array], radius: float) -> Array:
+    """Integer directions, each within 0.9% of the radius from the unit vector that it replaces."""
+    return np.asarray(np.rint(100 / radius * np.column_stack(coordinates)), float)

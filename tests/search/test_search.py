@@ -1,0 +1,69 @@
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from sparsecheck.auditing import audit
+from sparsecheck.auditing.cases import as_case, fingerprint
+from sparsecheck.auditing.drawing import Drawer, fresh_recipe
+from sparsecheck.auditing.judging import Judge
+from sparsecheck.runner import Run
+from sparsecheck.search import extremes
+from tests.search.inventions import INVENTIONS
+
+
+def search(property, share=1, evaluations=3600):
+    """The search alone, from thirty generated cases, with the constant at this share of its sharp value."""
+    judge = Judge(property, {"C": f"{share}*({property.claim.constants['C']})"})
+    (conclusion,) = judge.claim.conclusions
+    drawer, rng = Drawer(property.cases), np.random.default_rng(0)
+    verdicts = [judge.verdict(judge.complete(drawer.draw(fresh_recipe(rng))[0])) for _ in range(30)]
+    cases = [(each.case, each.conclusions[conclusion.__name__]) for each in verdicts if each.applies]
+    derive = judge.complete if property.derive else None
+    found = extremes(judge.claim, conclusion, cases, seed=0, evaluations=evaluations, derive=derive)
+    return found, found.case and judge.verdict(as_case(found.case))
+
+
+@pytest.mark.parametrize("name", [name for name in INVENTIONS if name != "minimizer_as_a_premise"])
+def test_two_percent_past_sharp_is_refuted(name):
+    assert search(INVENTIONS[name], 0.98)[1].refutes
+
+
+@pytest.mark.parametrize("name", INVENTIONS)
+def test_the_sharp_constant_is_not_accused(name):
+    _, verdict = search(INVENTIONS[name], evaluations=800)
+    assert verdict is None or (verdict.applies and not verdict.broken)
+
+
+def test_an_extreme_is_rounded_to_small_numbers():
+    found, verdict = search(INVENTIONS["l1_against_l2"])
+    assert verdict.ratio("l1_against_l2") == 1
+    assert all(Fraction(entry).denominator == 1 and abs(entry) < 10 for entry in found.case["v"])
+
+
+def test_a_seed_fixes_the_answer_and_evaluations_bound_the_work():
+    first, second = (search(INVENTIONS["commutator"], evaluations=500)[0] for _ in range(2))
+    assert fingerprint(first.case) == fingerprint(second.case)
+    assert 100 < first.evaluations == second.evaluations <= 500
+
+
+def test_cases_too_large_for_the_evaluations_are_left_alone():
+    found, _ = search(INVENTIONS["commutator"], evaluations=50)
+    assert (found.case, found.evaluations) == (None, 0)
+
+
+def test_a_claim_that_raises_off_its_generated_cases_does_not_stop_the_search():
+    def fussy(v):
+        if v.dtype == object and abs(v).max() > 5:
+            raise KeyError("too large")
+        return True
+
+    property = INVENTIONS["l1_against_l2"]
+    assert search(replace(property, claim=replace(property.claim, premises=[fussy])), 0.98)[1].refutes
+
+
+def test_the_audit_says_that_a_witness_was_searched():
+    result = audit(INVENTIONS["kantorovich"], constants={"C": 1.53}, run=Run(jobs=1)).results[0]
+    assert result.figures["outcome"] == "refuted"
+    assert result.counterexamples[0].headline.startswith("found by search")
