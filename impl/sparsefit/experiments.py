@@ -16,7 +16,8 @@ from sparsefit.validation import Array
 # The most numbers in an experiment's table of errors: laws × samples × p².
 MAX_RISK_ENTRIES = 50_000_000
 MAX_MINIMAX_ENTRIES = 50_000
-MAX_MINIMAX_DIMENSION = 20
+MAX_MINIMAX_DIMENSION = 12
+MAX_OUTCOMES = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,13 +60,16 @@ def risk(laws: ArrayLike, targets: ArrayLike, estimator: ArrayLike, *, n: int = 
 
 def minimax_risk(laws: ArrayLike, targets: ArrayLike, *, n: int = 1) -> MinimaxRisk:
     """The least worst-case risk of any estimator from n independent observations. With no laws it is 0."""
-    n = validation.integer("n", n)
+    n = validation.integer("n", n, 1, MAX_MINIMAX_ENTRIES)
     laws, targets = _experiment(laws, targets)
     if not len(laws):
         return MinimaxRisk(0.0, 0.0, np.zeros((0, 0)), np.zeros((0, 0, 0)), np.zeros(0))
     if targets.shape[1] > MAX_MINIMAX_DIMENSION:
         raise ValueError(f"targets may have at most {MAX_MINIMAX_DIMENSION} rows, got {targets.shape[1]}")
-    _check_size(math.comb(n + laws.shape[1] - 1, n) * targets.size, MAX_MINIMAX_ENTRIES)
+    samples = math.comb(
+        n + validation.integer("the number of outcomes", laws.shape[1], 1, MAX_OUTCOMES) - 1, n
+    )
+    _check_size(samples * targets.size, MAX_MINIMAX_ENTRIES)
     counts, joint = _multinomial(laws, n)
     spread = float(np.abs(targets - targets[0]).max())
     if spread == 0:
@@ -107,8 +111,9 @@ def _multinomial(laws: Array, n: int) -> tuple[Array, Array]:
     from scipy.special import gammaln, xlogy
 
     k = laws.shape[1]
-    samples = itertools.combinations_with_replacement(range(k), n)
-    counts = np.array([np.bincount(sample, minlength=k) for sample in samples], dtype=float)
+    # The counts are the gaps between k − 1 bars placed among n stars.
+    bars = np.array(list(itertools.combinations(range(n + k - 1), k - 1)), dtype=float)[::-1]
+    counts = np.diff(bars, prepend=-1, append=n + k - 1) - 1
     orderings = gammaln(n + 1) - gammaln(counts + 1).sum(axis=1)
     return counts, np.exp([orderings + xlogy(counts, law).sum(axis=1) for law in laws])
 

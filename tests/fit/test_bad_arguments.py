@@ -43,7 +43,7 @@ I2 = np.eye(2)
         (lambda: fit.FiniteLaw(I2, [0.5, 0.6]), "adding up to 1"),
         (lambda: fit.GaussianLaw(-I2), "positive semidefinite"),
         (lambda: fit.risk([[1]], [I2], I2), "estimator must have"),
-        (lambda: fit.minimax_risk([[0.5, 0.5]], [I2], n=10**9), "past the limit"),
+        (lambda: fit.minimax_risk([[0.5, 0.5]], [I2], n=20_000), "past the limit"),
     ],
 )
 def test_the_error_names_the_cause(call, message):

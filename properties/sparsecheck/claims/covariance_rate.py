@@ -18,7 +18,7 @@ from sparsecheck.claims.agreement import agrees
 from sparsecheck.frequencies import FALSE_ALARM, FALSE_ALARM_NOTE
 from sparsecheck.reporting.results import Rate
 from sparsecheck.strategies.scalar_laws import UNIT_LAWS, three_point
-from sparsecheck.strategies.sufficient_statistics import covariance_experiments, simulate
+from sparsecheck.strategies.sufficient_statistics import covariance_experiments, stand_in_rows
 from sparsespec import covariance_rate as spec
 from sparsespec.array import floats, log, sqrt
 from sparsespec.claim import Case, Constants
@@ -30,12 +30,13 @@ from sparsespec.tails import confidence
 _STATED_C = spec.COVARIANCE_RATE.values()["C"]
 _PROVED_C = "5.4"
 
-# The rates are simulated from whole samples about this mean, where a careless estimator loses every digit.
+# The rates are simulated about this mean, where a careless estimator loses every digit.
 _MEAN = 1e9
 _REPLICATES = 40
+_MAX_DRAWN_ROWS = 4096
 _SWEEPS = {
     "n": (-0.5, [(n, 8) for n in (128, 256, 512, 1024, 2048, 4096)]),
-    "p": (0.5, [(2048, p) for p in (16, 24, 40, 64)]),
+    "p": (0.5, [(10**6, p) for p in (24, 40, 72, 128)]),
 }
 
 
@@ -76,16 +77,10 @@ def bound_agrees(n: int, p: int, L: Real, r: Real, log_inverse_delta: int) -> It
 
 
 def estimators_meet_the_bound(case: Case, n: int, p: int, L: Real) -> Iterator[Comparison]:
-    """Both of sparsefit's estimates are within the bound for C = 5.4 and δ = 1e-12
-
-    They are given 2p rows that have the mean and the scatter of a simulated sample of n.
-    """
+    """Both of sparsefit's estimates are within the bound for C = 5.4 and δ = 1e-12"""
     if "known_mean_quantile" not in case:
         return
-    (mean,), (moment,), Sigma = simulate(case["laws"], case["scales"], n, 1, np.random.default_rng([n, p]))
-    variances, axes = np.linalg.eigh(moment - np.outer(mean, mean))
-    spokes = (axes * np.sqrt(p * np.maximum(variances, 0))).T
-    rows = mean + np.vstack([spokes, -spokes])
+    rows, Sigma = stand_in_rows(case["laws"], case["scales"], n, np.random.default_rng([n, p]))
     bound = spec.bound(parse_constant(_PROVED_C), L, spec.r(n, p, -log(FALSE_ALARM)))
     for centre in (np.zeros(p), None):
         yield real(sparsefit.operator_norm(sparsefit.sample_covariance(rows, mean=centre) - Sigma)) <= bound
@@ -104,7 +99,10 @@ def simulated_rates(rng: Generator, constants: Constants) -> Iterator[Rate]:
 
 
 def _errors(n: int, p: int, rng: Generator) -> list[float]:
-    rows = _MEAN + rng.standard_normal((n, p))
+    if n <= _MAX_DRAWN_ROWS:
+        rows = _MEAN + rng.standard_normal((n, p))
+    else:
+        rows = _MEAN + stand_in_rows(["gaussian"] * p, np.ones(p), n, rng)[0]
     estimates = [sparsefit.sample_covariance(rows, mean=mean) for mean in (np.full(p, _MEAN), None)]
     return [sparsefit.operator_norm(estimate - np.eye(p)) for estimate in estimates]
 

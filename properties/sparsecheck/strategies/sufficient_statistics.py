@@ -65,6 +65,14 @@ def simulate(
     return means * scales, moments * np.outer(scales, scales), np.diag(variances * scales**2)
 
 
+def stand_in_rows(laws: Sequence[Any], scales: Any, n: int, rng: Generator) -> tuple[Floats, Floats]:
+    """2p rows with the mean and the second moment of a simulated sample of n, and the true covariance."""
+    (mean,), (moment,), Sigma = simulate(laws, scales, n, 1, rng)
+    variances, axes = np.linalg.eigh(moment - np.outer(mean, mean))
+    spokes = (axes * np.sqrt(len(laws) * np.maximum(variances, 0))).T
+    return mean + np.vstack([spokes, -spokes]), Sigma
+
+
 def _normal(laws: Sequence[Any], n: int, size: int, rng: Generator) -> tuple[Floats, Floats, Floats]:
     """The scatter about the mean is Wishart with n − 1 degrees, drawn by Bartlett's triangular factor."""
     p = len(laws)
