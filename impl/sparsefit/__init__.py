@@ -40,3 +40,5 @@ from sparsefit.solver.api import ConvergenceWarning as ConvergenceWarning
 from sparsefit.solver.api import LassoFit as LassoFit
 from sparsefit.solver.api import lasso as lasso
 from sparsefit.solver.api import lasso_path as lasso_path
+from sparsefit.solver.minimizers import MinimizerSet as MinimizerSet
+from sparsefit.solver.minimizers import minimizer_set as minimizer_set

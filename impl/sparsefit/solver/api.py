@@ -101,9 +101,7 @@ def _solve(
     if not isinstance(fit_intercept, bool | np.bool_):
         raise ValueError(f"fit_intercept must be True or False, got {fit_intercept!r}")
     starts = None if start is None else _starts(start, len(responses), X.shape[1])
-    weights = None
-    if sample_weight is not None:
-        X, responses, weights = _weighted_rows(X, responses, sample_weight)
+    X, responses, weights = weighted_rows(X, responses, sample_weight)
 
     from sparsefit.solver import driver
 
@@ -139,8 +137,12 @@ def _starts(start: ArrayLike, count: int, d: int) -> Array:
     return np.broadcast_to(starts, (count, d))
 
 
-def _weighted_rows(X: Any, responses: Array, sample_weight: ArrayLike) -> tuple[Any, Array, Array]:
+def weighted_rows(
+    X: Any, responses: Array, sample_weight: ArrayLike | None
+) -> tuple[Any, Array, Array | None]:
     """The rows that count, and their weights scaled exactly so that the largest is near 1."""
+    if sample_weight is None:
+        return X, responses, None
     weights = validation.vector("sample_weight", sample_weight, X.shape[0])
     if weights.min() < 0 or weights.max() == 0:
         raise ValueError("sample_weight must be at least 0 everywhere, and above 0 somewhere")

@@ -7,11 +7,28 @@ entries needs no row numbers, so one kernel serves both kinds of matrix.
 from typing import Any, NamedTuple
 
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
 
-from sparsefit.solver.jit import Indices, Matrix, OutMatrix, OutVector, Rows, Vector, helper, kernel
+from sparsefit.solver.jit import (
+    Indices,
+    Matrix,
+    OutMatrix,
+    OutVector,
+    Rows,
+    Vector,
+    helper,
+    kernel,
+    reordering_helper,
+)
 
 NO_ROWS = np.empty(0, np.uint32)
 _TILE = 16
+_LANES = 16
+BAND = 8  # Vectors that `correlate_band` takes at once.
+_unsigned = np.uint64  # Spares each access the test for a negative index.
 
 
 class Columns(NamedTuple):
@@ -40,24 +57,59 @@ class Columns(NamedTuple):
         return Columns(self.data, self.rows, self.starts[which], self.stops[which])
 
 
-@helper
-def _dot(values: Vector, rows: Rows, vector: Vector) -> float:
-    if len(values) == len(vector):
-        return np.dot(values, vector)  # type: ignore[no-any-return]
-    total = 0.0
-    for i in range(len(values)):
-        total += values[i] * vector[rows[i]]
-    return total
+@intrinsic  # type: ignore[untyped-decorator]
+def _in_lanes(_context: Any, data: Any, start: Any, vector: Any, rounds: Any) -> Any:
+    """(x'vector, x'x) for the `rounds * _LANES` entries x of `data` from `start`, one running sum a lane.
+
+    A compiler may not vectorise a sum without fast-math, and a call to BLAS costs more than a short column.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        lanes = ir.VectorType(ir.DoubleType(), _LANES)
+        left, right = (context.make_array(signature.args[k])(context, builder, arguments[k]) for k in (0, 2))
+        firsts = builder.gep(left.data, [arguments[1]]), right.data
+        pointers = [builder.bitcast(first, lanes.as_pointer()) for first in firsts]
+        sums = [cgutils.alloca_once_value(builder, lanes([0.0] * _LANES)) for _ in range(2)]
+        with cgutils.for_range(builder, arguments[3]) as loop:
+            x, v = (builder.load(builder.gep(pointer, [loop.index]), align=8) for pointer in pointers)
+            for total, product in zip(sums, (builder.fmul(x, v), builder.fmul(x, x)), strict=True):
+                builder.store(builder.fadd(builder.load(total), product), total)
+        results = []
+        for total in sums:
+            parts = [builder.extract_element(builder.load(total), ir.IntType(32)(k)) for k in range(_LANES)]
+            while len(parts) > 1:
+                parts = list(map(builder.fadd, parts[: len(parts) // 2], parts[len(parts) // 2 :]))
+            results.append(parts[0])
+        return context.make_tuple(builder, signature.return_type, results)
+
+    return types.UniTuple(types.float64, 2)(data, start, vector, rounds), generate
 
 
 @helper
-def _subtract(values: Vector, rows: Rows, multiple: float, vector: OutVector) -> None:
-    if len(values) == len(vector):
-        for i in range(len(values)):
-            vector[i] -= multiple * values[i]
+def _products(data: Vector, rows: Rows, start: int, stop: int, vector: Vector) -> tuple[float, float]:
+    """A column's inner product with `vector`, and with itself."""
+    n = len(vector)
+    total = square = 0.0
+    if stop - start == n:
+        total, square = _in_lanes(data, start, vector, n // _LANES)
+        for i in range(n - n % _LANES, n):
+            total += data[_unsigned(start + i)] * vector[_unsigned(i)]
+            square += data[_unsigned(start + i)] ** 2
     else:
-        for i in range(len(values)):
-            vector[rows[i]] -= multiple * values[i]
+        for k in range(_unsigned(start), _unsigned(stop)):
+            total += data[k] * vector[rows[k]]
+            square += data[k] ** 2
+    return total, square
+
+
+@helper
+def _subtract(data: Vector, rows: Rows, start: int, stop: int, multiple: float, vector: OutVector) -> None:
+    if stop - start == len(vector):
+        for i in range(len(vector)):
+            vector[i] -= multiple * data[_unsigned(start + i)]
+    else:
+        for k in range(_unsigned(start), _unsigned(stop)):
+            vector[rows[k]] -= multiple * data[k]
 
 
 @kernel
@@ -72,18 +124,25 @@ def correlate(
 ) -> None:
     """Set `out` to X'vector and, in the same pass, `squares` to the squared norms unless it is empty."""
     for j in range(len(starts)):
-        values = data[starts[j] : stops[j]]
-        if len(squares) and len(values) < len(vector):
-            where = rows[starts[j] : stops[j]]
-            total = square = 0.0
-            for i in range(len(values)):
-                total += values[i] * vector[where[i]]
-                square += values[i] * values[i]
-            out[j], squares[j] = total, square
-            continue
-        out[j] = _dot(values, rows[starts[j] : stops[j]], vector)
+        out[j], square = _products(data, rows, starts[j], stops[j], vector)
         if len(squares):
-            squares[j] = _dot(values, rows, values)
+            squares[j] = square
+
+
+@kernel
+def correlate_band(
+    data: Vector, rows: Rows, starts: Indices, stops: Indices, band: Matrix, out: OutMatrix
+) -> None:
+    """Set the rows of `out` to X'band, for a sparse X and `BAND` vectors, at little more than the cost of one."""
+    for j in range(len(starts)):
+        a = b = c = d = e = f = g = h = 0.0
+        for k in range(_unsigned(starts[j]), _unsigned(stops[j])):
+            x, i = data[k], rows[k]
+            a, b, c, d = a + x * band[i, 0], b + x * band[i, 1], c + x * band[i, 2], d + x * band[i, 3]
+            e, f, g, h = e + x * band[i, 4], f + x * band[i, 5], g + x * band[i, 6], h + x * band[i, 7]
+        sums = (a, b, c, d, e, f, g, h)
+        for row in range(len(out)):
+            out[row, j] = sums[row]
 
 
 @kernel
@@ -120,36 +179,39 @@ def subtract_fit(
     """Subtract X coef from `out`."""
     for j in range(len(starts)):
         if coef[j] != 0:
-            _subtract(data[starts[j] : stops[j]], rows[starts[j] : stops[j]], coef[j], out)
+            _subtract(data, rows, starts[j], stops[j], coef[j], out)
 
 
 @kernel
 def extend_sparse_gram(
-    data: Vector, rows: Rows, starts: Indices, stops: Indices, known: int, tile: OutMatrix, gram: OutMatrix
+    data: Vector, rows: Rows, starts: Indices, stops: Indices, known: int, band: OutMatrix, gram: OutMatrix
 ) -> None:
-    """Fill the Gram matrix beyond its first `known` rows and columns.
+    """Fill the Gram matrix beyond its first `known` rows and columns. `band` is n × `BAND` zeros."""
+    for first in range(known, len(starts), BAND):
+        last = min(first + BAND, len(starts))
+        for j in range(first, last):
+            for k in range(starts[j], stops[j]):
+                band[rows[k], j - first] = data[k]
+        correlate_band(data, rows, starts[:last], stops, band, gram[first:last])
+        for i in range(first):
+            for j in range(first, last):
+                gram[i, j] = gram[j, i]
+        for j in range(first, last):
+            for k in range(starts[j], stops[j]):
+                band[rows[k], j - first] = 0.0
 
-    A few columns at a time are spread into `tile`, which has n rows, is zero, and is left zero.
-    """
-    width = tile.shape[1]
-    for first in range(known, len(starts), width):
-        last = min(first + width, len(starts))
-        for j in range(first, last):
-            for i in range(starts[j], stops[j]):
-                tile[rows[i], j - first] = data[i]
-        for j in range(last):
-            products = gram[j, first:last]
-            for k in range(len(products)):
-                products[k] = 0.0
-            for i in range(starts[j], stops[j]):
-                value, row = data[i], rows[i]
-                for k in range(len(products)):
-                    products[k] += value * tile[row, k]
-            for k in range(len(products)):
-                gram[first + k, j] = products[k]
-        for j in range(first, last):
-            for i in range(starts[j], stops[j]):
-                tile[rows[i], j - first] = 0.0
+
+@reordering_helper
+def _subtract_and_correlate(
+    data: Vector, start: int, multiple: float, next_start: int, vector: OutVector
+) -> float:
+    """Update with one full column while the next is still arriving from memory, and return its score."""
+    total = 0.0
+    for i in range(len(vector)):
+        value = vector[i] - multiple * data[_unsigned(start + i)]
+        total += value * data[_unsigned(next_start + i)]
+        vector[i] = value
+    return total
 
 
 @kernel
@@ -161,24 +223,29 @@ def sweep(
     squares: Vector,
     offsets: Vector,
     penalties: Vector,
-    residual_offset: float,
     coef: OutVector,
     residual: OutVector,
 ) -> float:
     """One pass of coordinate descent. Returns the largest KKT violation met, relative to the penalty.
 
-    Columns and residual may carry known components along one unit vector, `offsets` and
-    `residual_offset`, which are ignored: that centres sparse columns without filling them in.
+    The columns' components `offsets` along one unit vector are ignored, which centres sparse columns
+    without filling them in. The residual must start with no such component, and ends with one.
     """
-    worst = 0.0
+    worst = residual_offset = score = 0.0
+    scored = -1
     for j in range(len(starts)):
-        values, where = data[starts[j] : stops[j]], rows[starts[j] : stops[j]]
-        pull = _dot(values, where, residual) - offsets[j] * residual_offset + squares[j] * coef[j]
-        new = (pull - min(max(pull, -penalties[j]), penalties[j])) / squares[j]
+        if scored != j:
+            score = _products(data, rows, starts[j], stops[j], residual)[0]
+        pull = score - offsets[j] * residual_offset + squares[j] * coef[j]
+        new = (pull - min(max(pull, -penalties[j]), penalties[j])) / squares[j] if squares[j] > 0 else 0.0
         change = new - coef[j]
-        if change != 0:
-            _subtract(values, where, change, residual)
-            residual_offset -= change * offsets[j]
-            coef[j] = new
-            worst = max(worst, abs(change) * squares[j] / penalties[j])
+        if change == 0:
+            continue
+        if len(rows) == 0 and j + 1 < len(starts):
+            score, scored = _subtract_and_correlate(data, starts[j], change, starts[j + 1], residual), j + 1
+        else:
+            _subtract(data, rows, starts[j], stops[j], change, residual)
+        residual_offset -= change * offsets[j]
+        coef[j] = new
+        worst = max(worst, abs(change) * squares[j] / penalties[j])
     return worst

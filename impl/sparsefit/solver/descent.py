@@ -5,66 +5,84 @@ import math
 import numpy as np
 
 from sparsefit.solver import columns as kernels
-from sparsefit.solver.problem import Batch
+from sparsefit.solver.jit import Indices
 from sparsefit.solver.working_set import WorkingSet
 from sparsefit.validation import Array
 
 _MEMORY = 6  # Sweeps between extrapolations.
-_ROUNDING_FLOOR = 2.0**-48
+_NEARLY_ALL = 0.85  # Past this share, the support is not worth sweeping by itself.
+_SLOWEST_RATE = 0.02  # Progress is uneven, so one bad cycle is not believed beyond this.
+_SCORE_NOISE = 2.0**-52
+
+
+class _Sweeper:
+    """Sweeps over some of a working set's members."""
+
+    def __init__(self, work: WorkingSet, places: Indices, level: float) -> None:
+        design, members = work.design, work.members[places]
+        self.columns = work.columns().select(places)
+        self.squares, self.penalties = design.squares[members], level * design.factors[members]
+        self.offsets = np.zeros(len(members)) if design.offsets is None else design.offsets[members]
+        self.unit = None if design.offsets is None else design.unit()
+
+    def __call__(self, coef: Array, residual: Array) -> float:
+        worst = kernels.sweep(*self.columns, self.squares, self.offsets, self.penalties, coef, residual)
+        if self.unit is not None:
+            residual -= (residual @ self.unit) * self.unit
+        return worst
 
 
 def descend(
-    work: WorkingSet, problem: Batch, level: float, accuracy: float, coef: Array, budget: float
+    work: WorkingSet, level: float, accuracy: float, budget: float, coef: Array, residual: Array
 ) -> bool:
-    """Improve `coef` until the KKT violations are within `accuracy` of λ.
+    """Improve `coef`, and its `residual`, until the KKT violations are within `accuracy` of λ.
 
     Gives up, and returns False, once that seems to need more work than `budget` sweeps of the working set.
     """
-    design, columns = work.design, work.columns()
-    squares, penalties = design.squares[work.members], level * design.factors[work.members]
-    offsets = np.zeros(len(coef)) if design.offsets is None else design.offsets[work.members]
-    unit = None if design.offsets is None else design.unit()
-    residual = work.residuals(problem, coef[None])[0]
-    accuracy = max(
-        accuracy, _ROUNDING_FLOOR * problem.norms[0] * float(np.max(np.sqrt(squares) / penalties)) / 16
-    )
-
-    def sweep(which, part):
-        offset = 0.0 if unit is None else float(residual @ unit)
-        return kernels.sweep(*which, offset, part, residual)
-
-    everything = (*columns, squares, offsets, penalties)
-    spent, previous = 0.0, math.inf
-    while (worst := sweep(everything, coef)) > accuracy:
-        support = np.flatnonzero(coef)
-        cost = 1 + _MEMORY * len(support) / len(coef)
-        spent += cost
-        if spent > budget or (
-            spent > 3 * cost
-            and math.log(worst / accuracy) * cost > budget * max(math.log(previous / worst), 0.1)
-        ):
+    sweep = _Sweeper(work, np.arange(len(coef), dtype=np.int64), level)
+    noise = _SCORE_NOISE * math.sqrt((residual @ residual) * np.max(sweep.squares / sweep.penalties**2))
+    accuracy = max(accuracy, noise)
+    spent = 0.0
+    while (worst := sweep(coef, residual)) > accuracy:
+        spent += 1
+        support, sweeps = coef.nonzero()[0], min(_MEMORY, int(budget - spent))
+        if sweeps < 1 or not len(support):
             return False
-        previous = worst
-        active = (*columns.select(support), squares[support], offsets[support], penalties[support])
-        coefs, residuals = np.empty((_MEMORY + 1, len(support))), np.empty((_MEMORY + 1, len(residual)))
-        coefs[0], residuals[0] = coef[support], residual
-        for k in range(1, _MEMORY + 1):
-            coefs[k] = coefs[k - 1]
-            done = sweep(active, coefs[k]) <= accuracy
-            STATS[0] += 1
-            residuals[k] = residual
-            if done:
-                break
-        coef[support] = coefs[k]
-        if done:
-            continue
-        steps = np.diff(coefs, axis=0)
-        w = np.linalg.lstsq((steps * squares[support]) @ steps.T, np.ones(_MEMORY), rcond=None)[0]
-        w /= w.sum()
-        c, r = w @ coefs[1:], w @ residuals[1:]
-        if (r - residual) @ (r + residual) + 2 * penalties[support] @ (abs(c) - abs(coefs[k])) < 0:
-            coef[support], residual[:] = c, r
+        if len(support) > _NEARLY_ALL * len(coef):
+            last, cost = _cycle(sweep, accuracy, sweeps, coef, residual), float(sweeps)
+            if last <= accuracy:
+                return True
+        else:
+            part = coef[support]
+            last = _cycle(_Sweeper(work, support, level), accuracy, sweeps, part, residual)
+            coef[support], cost = part, sweeps * len(support) / len(coef)
+        spent += cost
+        rate = max(math.log(worst / max(last, accuracy)) / (1 + cost), _SLOWEST_RATE)
+        if spent + 1 > budget or math.log(max(last / accuracy, 1)) > (budget - spent) * rate:
+            return False
     return True
 
 
-STATS = [0]
+def _cycle(sweep: _Sweeper, accuracy: float, sweeps: int, coef: Array, residual: Array) -> float:
+    """A few sweeps, and then Anderson's extrapolation of them if it is better. Returns the last violation."""
+    steps, residuals = np.empty((sweeps, len(coef))), []
+    worst = 0.0
+    for step in steps:
+        step[:] = coef
+        previous, worst = worst, sweep(coef, residual)
+        # A sweep reports the violations that it removed. Those that it leaves are smaller by the rate.
+        if (left := worst * worst / previous if worst < previous else worst) <= accuracy:
+            return left
+        step -= coef
+        residuals.append(residual.copy())
+    products = (steps * sweep.squares) @ steps.T
+    products.flat[:: sweeps + 1] *= 1 + 1e-12
+    shares = np.linalg.solve(products, np.ones(sweeps))
+    shares /= shares.sum()
+    change = np.cumsum(shares[:-1]) @ steps[1:]
+    residual_change = shares @ (residuals - residual)
+    moved = np.abs(coef + change) - np.abs(coef)
+    if residual_change @ (2 * residual + residual_change) + 2 * sweep.penalties @ moved < 0:
+        coef += change
+        residual += residual_change
+    return worst

@@ -5,14 +5,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sparsefit import validation
+from sparsefit.solver import costs
 from sparsefit.solver.polish import polish
-from sparsefit.solver.problem import Batch, Design, Loss, restate
+from sparsefit.solver.problem import LARGEST, SMALLEST, Batch, Design, Loss, in_range, restate
 from sparsefit.solver.search import search
 from sparsefit.solver.working_set import WorkingSet
 from sparsefit.validation import Array
 
-# With norms between these, no product that the solver forms overflows, and none that matters underflows.
-_SMALLEST, _LARGEST = 2.0**-150, 2.0**150
 _CHUNK_ENTRIES = 2**20
 
 
@@ -40,7 +39,7 @@ def solve(
     loss = Loss.of(X.shape[0], weights, fit_intercept)
     with np.errstate(all="ignore"):
         design, batch = restate(X, responses, taus[0], loss)
-        if _SMALLEST**2 < taus[-1] <= taus[0] < _LARGEST**2 and _in_range(design, batch, _SMALLEST):
+        if SMALLEST**2 < taus[-1] <= taus[0] < LARGEST**2 and in_range(design, batch):
             if len(taus) > 1:
                 batch = _along_path(batch, loss.total * taus)
             return _solve(design, batch, starts, tol, chained=len(taus) > 1)
@@ -59,7 +58,7 @@ def _solve(design: Design, batch: Batch, starts: Array | None, tol: float, *, ch
     coefs = np.zeros((count, d))
     if starts is not None:
         coefs[: len(starts)] = _useful_starts(design, batch.take(slice(len(starts))), starts)
-    if _whole_gram_pays(design, count, chained=chained):
+    if costs.whole_gram_pays(design, batch, chained=chained):
         gaps = _solve_on_whole_gram(WorkingSet.complete(design), batch, coefs, tol, chained=chained)
     elif chained or count == 1:
         gaps = search(design, batch, coefs, tol)
@@ -72,19 +71,10 @@ def _solve(design: Design, batch: Batch, starts: Array | None, tol: float, *, ch
     return Solutions(coefs, intercepts, gaps)
 
 
-def _whole_gram_pays(design: Design, count: int, *, chained: bool) -> bool:
-    n, d = design.raw.shape
-    if d <= 48 or d * d * (n + 100) <= 4e6:
-        return True
-    if chained:
-        return bool(d <= min(n, 25 * count, 1000) and design.dense is not None)
-    return bool(d <= min(20 * count, 3000))
-
-
 def _solve_on_whole_gram(work: WorkingSet, batch: Batch, coefs: Array, tol: float, *, chained: bool) -> Array:
     """Tries the bounds on the gap from the cheapest up."""
     n, d = work.design.raw.shape
-    work.solve(batch.moments, batch.norms, batch.levels, tol / 5, coefs, chained)
+    work.solve(np.ascontiguousarray(batch.moments), batch.norms, batch.levels, tol, coefs, chained)
     gaps = work.check_on_gram(batch, coefs)
     pending = (gaps > tol).nonzero()[0]
     if len(pending) and d <= n and (d <= 64 or d * d <= n * len(pending)):
@@ -93,13 +83,20 @@ def _solve_on_whole_gram(work: WorkingSet, batch: Batch, coefs: Array, tol: floa
     chunk = max(1, _CHUNK_ENTRIES // n)
     for first in range(0, len(pending), chunk):
         rows = pending[first : first + chunk]
-        gaps[rows] = work.check(batch.take(rows), coefs[rows])[1]
+        part = batch.take(rows)
+        gaps[rows] = work.check(part, coefs[rows], work.residuals(part, coefs[rows]))[1]
     return gaps
 
 
 def _along_path(problem: Batch, levels: Array) -> Batch:
-    raw, values = (np.broadcast_to(field, (len(levels), field.shape[1])) for field in problem[:2])
-    return Batch(raw, values, *(field.repeat(len(levels), axis=0) for field in problem[2:-1]), levels)
+    raw, values, moments = (
+        np.broadcast_to(row, (len(levels), row.size))
+        for row in (problem.raw, problem.values, problem.moments)
+    )
+    means, sizes, norms = (
+        entry.repeat(len(levels)) for entry in (problem.means, problem.sizes, problem.norms)
+    )
+    return Batch(raw, values, means, sizes, norms, moments, levels)
 
 
 def _useful_starts(design: Design, batch: Batch, starts: Array) -> Array:
@@ -110,23 +107,6 @@ def _useful_starts(design: Design, batch: Batch, starts: Array) -> Array:
         magnitudes @ design.sizes < 1e12 * batch.norms
     )
     return np.where(plausible[:, None], starts, 0.0)
-
-
-def _in_range(design: Design, batch: Batch, smallest: float) -> bool:
-    sizes = np.concatenate([design.sizes, batch.sizes])
-    if not sizes.max() < _LARGEST:
-        return False
-    if sizes.min() > smallest:
-        return True
-    # A tiny size is fine if it stands for a vector that is exactly zero, and did not underflow.
-    small = np.flatnonzero(design.sizes <= smallest)
-    if design.dense is not None:
-        zero = not design.dense[:, small].any()
-    else:
-        columns = design.columns.select(small)
-        filled = np.flatnonzero(columns.stops > columns.starts)
-        zero = not any(columns.data[columns.starts[j] : columns.stops[j]].any() for j in filled)
-    return zero and not batch.values[batch.sizes <= smallest].any()
 
 
 def _solve_rescaled(X: Any, y: Array, tau: float, loss: Loss, start: Array | None, tol: float) -> Solutions:
@@ -141,7 +121,7 @@ def _solve_rescaled(X: Any, y: Array, tau: float, loss: Loss, start: Array | Non
         scaled.data = np.ldexp(scaled.data, -powers.repeat(np.diff(scaled.indptr)))
     design, batch = restate(scaled, np.ldexp(y, -power)[None], 1.0, loss)
     # A penalty beyond either end acts just as the end does, to well within the gap's allowance for rounding.
-    design.factors = np.clip(np.ldexp(tau, -powers - power), _SMALLEST**4, _LARGEST)
+    design.factors = np.clip(np.ldexp(tau, -powers - power), SMALLEST**4, LARGEST)
     start = None if start is None else np.ldexp(start, powers - power)
     coefs, intercepts, gaps = _solve(design, batch, start, tol, chained=False)
     solved = Solutions(np.ldexp(coefs, power - powers), np.ldexp(intercepts, power), gaps)
@@ -150,6 +130,6 @@ def _solve_rescaled(X: Any, y: Array, tau: float, loss: Loss, start: Array | Non
     lost = np.ldexp(solved.coefs, powers - power) != coefs
     if lost.any() or np.ldexp(solved.intercepts, -power) != intercepts:
         gaps[:] = np.inf  # The answer underflowed, so it is not the one that was certified.
-    if not _in_range(design, batch, _SMALLEST**3):
+    if not in_range(design, batch, SMALLEST**3):
         gaps[:] = np.inf  # Weights near the end of the float range have made the error bounds underflow.
     return solved

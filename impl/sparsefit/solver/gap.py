@@ -15,6 +15,16 @@ _PENALTY_ERROR = 6 * _U
 
 
 @kernel
+def all_between(first: Vector, second: Vector, low: float, high: float) -> bool:
+    """Whether every entry of both is strictly between the limits, within which the bounds here hold."""
+    outside = 0
+    for values in (first, second):
+        for j in range(len(values)):
+            outside += not low < values[j] < high
+    return outside == 0
+
+
+@kernel
 def duality_gap(
     scores: Vector,
     errors: Vector,

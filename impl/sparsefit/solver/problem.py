@@ -13,11 +13,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sparsefit.solver import columns as kernels
+from sparsefit.solver import gap
 from sparsefit.solver.columns import Columns
 from sparsefit.solver.jit import Indices
 from sparsefit.validation import Array
 
 UNIT_ROUNDOFF = 2.0**-53
+# With norms between these, no product that the solver forms overflows, and none that matters underflows.
+SMALLEST, LARGEST = 2.0**-150, 2.0**150
 _NOTHING = np.empty(0)
 # A sparse column with more of its square than this in its mean is centred in storage, to keep its digits.
 _NEARLY_CONSTANT = 0.9
@@ -97,8 +100,14 @@ class Design:
             return vectors @ self.dense
         assert self.columns is not None
         scores = np.empty((len(vectors), len(self.sizes)))
-        for vector, out in zip(vectors, scores, strict=True):
-            kernels.correlate(*self.columns, np.ascontiguousarray(vector), out, _NOTHING)
+        if len(vectors) == 1:
+            kernels.correlate(*self.columns, np.ascontiguousarray(vectors[0]), scores[0], _NOTHING)
+        else:
+            band = np.zeros((vectors.shape[1], kernels.BAND))
+            for first in range(0, len(vectors), kernels.BAND):
+                out = scores[first : first + kernels.BAND]
+                band[:, : len(out)] = vectors[first : first + len(out)].T
+                kernels.correlate_band(*self.columns, band, out)
         if self.offsets is not None:
             scores -= np.outer(vectors @ self.unit(), self.offsets)
         return scores
@@ -156,6 +165,23 @@ def restate(X: Any, responses: Array, tau: float, loss: Loss) -> tuple[Design, B
         moments = design.scores(values)
     levels = np.array([loss.total * tau]).repeat(len(values))
     return design, Batch(responses, values, response_means, response_sizes, norms, moments, levels)
+
+
+def in_range(design: Design, batch: Batch, smallest: float = SMALLEST) -> bool:
+    """Whether every size is moderate, or belongs to a vector of zeros. NaN and infinity fail too."""
+    if gap.all_between(design.sizes, batch.sizes, smallest, LARGEST):
+        return True
+    if (
+        not gap.all_between(design.sizes, batch.sizes, -1.0, LARGEST)
+        or batch.values[batch.sizes <= smallest].any()
+    ):
+        return False
+    small = np.flatnonzero(design.sizes <= smallest)
+    if design.dense is not None:
+        return not design.dense[:, small].any()
+    assert design.columns is not None
+    data, _, starts, stops = design.columns.select(small)
+    return not any(data[starts[j] : stops[j]].any() for j in np.flatnonzero(stops > starts))
 
 
 def _transform_sparse(X: Any, loss: Loss) -> tuple[Columns, Array | None, Array, Array]:

@@ -1,119 +1,153 @@
-"""Find the columns that matter: solve on a working set, add the columns that object, and repeat."""
+"""Find the columns that matter: solve on a working set, add the columns that object, and repeat.
+
+A column's *pressure* is its score over its factor: it objects when that exceeds the level. Far from
+the answer, a round only sketches it with a few sweeps, at a higher level. That shows which columns
+to keep before anything is spent on their Gram matrix.
+"""
 
 import numpy as np
 
+from sparsefit.solver import costs
 from sparsefit.solver.descent import descend
 from sparsefit.solver.problem import Batch, Design
 from sparsefit.solver.working_set import MAX_GRAM_COLUMNS, WorkingSet
 from sparsefit.validation import Array
 
-MIN_GROWTH = 32
-GROWTH = 1.0
-NEAR = 0.9
-STAGE = 0.3
-LOOSE = 0.03
-WINDOW = 0.6
+_NEAR = 0.93  # Columns at this share of the level join too, since they often object next.
+_NEAR_SPARSE = 0.7  # A sparse column that stays at zero costs next to nothing.
+_IDLE = 0.7  # Members below this share of the level leave.
+_STAGE = 0.4  # A round aims no lower than this share of the highest pressure that it leaves out.
+_SKETCH_ACCURACY = 0.1
 _SCORE_NOISE = 2.0**-49
-MAX_SWEEPS = 20_000
-TRACE = False
+# After this many rounds at one level there is no more sketching or pruning. Every further round then
+# adds a column or tightens the accuracy, so the search ends.
+_FREE_ROUNDS = 30
+_MAX_SWEEPS = 20_000  # Where the Gram matrix is too large to fall back on.
 
 
 def search(design: Design, path: Batch, coefs: Array, tol: float) -> Array:
     """Solve one response at falling levels, from the start in the first row of `coefs`. Returns the gaps."""
-    work = WorkingSet(design, np.flatnonzero(coefs[0]))
-    coef = coefs[0, work.members]
-    scores = work.check(path.take(slice(1)), coef[None])[0][0] if len(coef) else path.moments[0]
-    coefs[0] = 0.0
-    gaps = np.empty(len(coefs))
-    first, stage = 0, np.inf
-    pressure = _outside_pressure(work, scores[None], coef[None], path.norms[0])[0]
-    while first < len(coefs):
-        support = np.count_nonzero(coef)
-        rows = slice(first, first + _window(work, path.levels[first:], support))
-        batch = path.take(rows)
-        room = max(MIN_GROWTH, int(GROWTH * support))
-        candidates = np.flatnonzero(pressure > NEAR * batch.levels[-1])
-        objectors = np.count_nonzero(pressure[candidates] > batch.levels[0])
-        stage = 0.0
-        if len(candidates) > room:
-            ranked = candidates[np.argpartition(-pressure[candidates], room)]
-            candidates, stage = ranked[:room], STAGE * pressure[ranked[room]]
-        work.add(candidates)
-        rough = len(work.members) > 200 and objectors > 0.05 * support and len(coefs) == 1
-        accuracy = max(LOOSE * rough, tol / 5)
-        solved = np.zeros((len(batch.levels), len(work.members)))
-        solved[0, : len(coef)] = coef
-        if len(work.members):
-            _solve(work, batch, np.maximum(batch.levels, stage), accuracy, solved)
-        scores, gaps[rows] = work.check(batch, solved)
-        pressures = _outside_pressure(work, scores, solved, path.norms[0])
-        unfinished = (gaps[rows] > tol) & (rough | (np.maximum(pressures.max(axis=1), stage) > batch.levels))
-        if TRACE:
-            print(
-                first,
-                len(solved),
-                "w",
-                len(work.members),
-                "known",
-                work.known,
-                "k",
-                np.count_nonzero(solved[-1]),
-                "obj",
-                objectors,
-                "stage %.2f" % (stage / batch.levels[0]),
-                rough,
-                gaps[first],
-                __import__("time").process_time(),
-            )
-        finished = int(unfinished.argmax()) if unfinished.any() else len(solved)
-        coefs[first : first + finished, work.members] = solved[:finished]
-        first += finished
-        latest = min(finished, len(solved) - 1)
-        coef, pressure = solved[latest], pressures[latest]
-    return gaps
+    state = _Search(design, path, coefs, tol)
+    while state.done < len(coefs):
+        state.advance()
+    return state.gaps
 
 
-def _outside_pressure(work: WorkingSet, scores: Array, coefs: Array, response_norm: float) -> Array:
-    """The level below which each column outside the working set would enter, rounding noise apart."""
-    design = work.design
-    noise = _SCORE_NOISE * (response_norm + np.abs(coefs[-1]) @ design.sizes[work.members])
-    pressure = (np.abs(scores) - noise * design.sizes) / design.factors
-    pressure[:, work.members] = 0.0
-    return pressure
+class _Search:
+    """Holds the latest point: `coef` on the members, its residual, and the pressures there."""
 
+    def __init__(self, design: Design, path: Batch, coefs: Array, tol: float) -> None:
+        self.design, self.path, self.coefs, self.tol = design, path, coefs, tol
+        self.gaps, self.done = np.empty(len(coefs)), 0
+        self.rounds = 0  # At the present level.
+        self.strictness = 1.0  # Falls when sweeps have stopped too early.
+        self.hits = 0.0  # The share of the last newcomers that entered the support.
+        self.sketching = not costs.most_columns_enter(design, path, 0)
+        self.work = (
+            WorkingSet(design, coefs[0].nonzero()[0]) if self.sketching else WorkingSet.complete(design)
+        )
+        self.coef, coefs[0] = coefs[0, self.work.members], 0.0
+        self.residual, scores = np.array(path.values[0]), path.moments[0]
+        if np.count_nonzero(self.coef):
+            self.residual = self.work.residuals(path.take(slice(1)), self.coef[None])[0]
+            scores = design.scores(self.residual[None])[0]
+        self._measure(scores)
 
-def _window(work: WorkingSet, levels: Array, support: int) -> int:
-    """How many levels to solve before one pass over the design checks them all."""
-    if len(levels) == 1:
-        return 1
-    design = work.design
-    entries = design.raw.size
-    most = int(np.clip((entries + 1e6) / (20 * (support + 10) * (len(work.members) + 10)), 1, 12))
-    return int(np.count_nonzero(levels[:most] >= WINDOW * levels[0]))
-
-
-def _solve(work: WorkingSet, batch: Batch, levels: Array, accuracy: float, coefs: Array) -> None:
-    width = len(work.members)
-    budget = _gram_cost(work) if width <= MAX_GRAM_COLUMNS else MAX_SWEEPS
-    if budget > 20:
-        for row, level in enumerate(levels):
-            coefs[row] = coefs[max(row - 1, 0)]
-            done = descend(work, batch.take(slice(1)), level, accuracy, coefs[row], budget)
-            if not done and width <= MAX_GRAM_COLUMNS:
-                break
+    def advance(self) -> None:
+        """One round: choose the members, solve on them, and check every column."""
+        work, support = self.work, int(np.count_nonzero(self.coef))
+        count = costs.levels_at_once(work, self.path.levels[self.done :], support)
+        batch = self.path.take(slice(self.done, self.done + count))
+        far = self.peak > 2 * batch.levels[0] or (
+            len(self.inside) > 0 and self.inside.max() > 2 * batch.levels[0]
+        )
+        stage = _STAGE * self._choose_members(batch.levels[-1], support)
+        old, budget = len(self.coef), costs.gram_in_sweeps(work)
+        coefs = np.zeros((count, len(work.members)))
+        coefs[0, :old] = self.coef
+        if far and self.sketching and self.rounds < _FREE_ROUNDS and costs.sketch_pays(work, budget, support):
+            self._sketch(batch.levels[0], stage, budget, coefs[0])
         else:
-            return
-    work.solve(batch.moments.take(work.members, axis=1), batch.norms, levels, accuracy, coefs, chained=True)
+            swept = self._solve(batch, np.maximum(batch.levels, stage), budget, coefs)
+            self._accept(batch, stage, coefs, swept)
+        self.hits = np.count_nonzero(coefs[0, old:]) / max(len(work.members) - old, 1)
 
+    def _measure(self, scores: Array) -> None:
+        """Find each column's pressure, less rounding noise, and keep the members' apart."""
+        design, members = self.design, self.work.members
+        noise = _SCORE_NOISE * (self.path.norms[0] + np.abs(self.coef) @ design.sizes[members])
+        self.outside = (np.abs(scores) - noise * design.sizes) / design.factors
+        self.inside, self.outside[members] = self.outside[members], 0.0
+        self.peak = self.outside.max()
 
-def _gram_cost(work: WorkingSet) -> float:
-    """What solving through the Gram matrix would cost, in sweeps of the residual. Rates are in ns."""
-    width, known = len(work.members), work.known
-    if work.design.dense is not None:
-        entries = work.n * width
-        sweep, build = 0.25 * entries + 2e4, 0.015 * work.n * (width**2 - known**2)
-    else:
-        columns = work.columns()
-        entries = int((columns.stops - columns.starts).sum())
-        sweep, build = 1.2 * entries + 15 * width + 1e4, (0.1 * entries / width + 2) * (width**2 - known**2)
-    return (build + 3 * width**2 + 0.01 * (width**3 - known**3)) / sweep
+    def _choose_members(self, level: float, support: int) -> float:
+        """Add the columns under most pressure and drop idle ones. Returns the most pressure left outside."""
+        near = _NEAR_SPARSE if self.design.dense is None and not self.done else _NEAR
+        newcomers = (self.outside > near * level).nonzero()[0]
+        room, cutoff = costs.room(self.design, support, len(newcomers), self.hits), 0.0
+        if len(newcomers) > room:
+            ranked = newcomers[np.argpartition(-self.outside[newcomers], room)]
+            newcomers, cutoff = np.sort(ranked[:room]), self.outside[ranked[room]]
+        if support and len(self.coef) > 64 and self.rounds < _FREE_ROUNDS:
+            wanted = (self.coef != 0) | (self.inside > _IDLE * max(cutoff, level))
+            self.coef = self.coef[self.work.prune(wanted)]
+        self.work.add(newcomers)
+        return cutoff
+
+    def _sketch(self, level: float, stage: float, budget: float, coef: Array) -> None:
+        sweeps = 7.0 if stage else min(max(7.0, 0.15 * budget), 30.0)
+        reached = descend(self.work, max(level, stage), _SKETCH_ACCURACY, sweeps, coef, self.residual)
+        self.sketching = reached or stage > 0
+        self.coef, self.rounds = coef, self.rounds + 1
+        self._measure(self.design.scores(self.residual[None])[0])
+
+    def _solve(self, batch: Batch, levels: Array, budget: float, coefs: Array) -> bool:
+        """Solve on the members to full accuracy. Returns whether sweeps of the residual did it."""
+        work = self.work
+        if len(work.members) > MAX_GRAM_COLUMNS:
+            for row, level in enumerate(levels):
+                self._descend(batch, level, _MAX_SWEEPS, coefs, row)
+            return True
+        if costs.descent_may_pay(budget, len(levels)) and all(
+            self._descend(batch, level, budget, coefs, row) for row, level in enumerate(levels)
+        ):
+            return True
+        if len(work.members):
+            moments = np.ascontiguousarray(batch.moments[:, work.members])
+            work.solve(moments, batch.norms, levels, self.tol, coefs, chained=True)
+        return False
+
+    def _descend(self, batch: Batch, level: float, budget: float, coefs: Array, row: int) -> bool:
+        """Sweep to one level, from the line through the last two answers: the path is piecewise linear."""
+        coef, place, members = coefs[row], self.done + row, self.work.members
+        coef[:] = coefs[max(row - 1, 0)]
+        if place >= 2 and (row or not self.rounds):
+            before, last = self.path.levels[place - 2 : place]
+            if 0 < last - level < 2 * (before - last):
+                earlier = coefs[row - 2] if row >= 2 else self.coefs[place - 2, members]
+                guess = coef + (coef - earlier) * (last - level) / (before - last)
+                coef[:] = np.where(guess * coef > 0, guess, 0.0)
+                self.residual = self.work.residuals(batch.take(slice(1)), coef[None])[0]
+        # The gap is about the relative KKT violation times the penalty's share of Q(0).
+        share = 2 * level * np.abs(coef) @ self.design.factors[members] / batch.norms[0] ** 2
+        accuracy = self.strictness * self.tol / (max(share, 0.02) if share else 0.5)
+        return descend(self.work, level, accuracy, budget, coef, self.residual)
+
+    def _accept(self, batch: Batch, stage: float, coefs: Array, swept: bool) -> None:
+        """Check the answers, and keep them up to the first that another round could improve."""
+        residuals = self.work.residuals(batch, coefs)
+        scores, gaps = self.work.check(batch, coefs, residuals)
+        self.rounds += 1
+        for row, level in enumerate(batch.levels):
+            self.coef, self.residual = coefs[row], residuals[row]
+            if gaps[row] > self.tol:
+                self._measure(scores[row])
+                if max(stage, self.peak) > level:
+                    return
+                if swept and self.strictness > 2e-3 and gaps[row] > self.design.rounding * 16:
+                    self.strictness /= 10
+                    return
+            self.coefs[self.done, self.work.members], self.gaps[self.done] = self.coef, gaps[row]
+            self.done, self.rounds, self.strictness = self.done + 1, 0, min(1.0, 1.5 * self.strictness)
+        if self.done < len(self.coefs):
+            self._measure(scores[-1])

@@ -1,6 +1,7 @@
 """The columns that the solver is working on, with their Gram matrix and its factor, each built on demand."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sparsefit.solver import active_set, gap
 from sparsefit.solver import columns as kernels
@@ -11,7 +12,7 @@ from sparsefit.validation import Array
 
 MAX_GRAM_COLUMNS = 8192  # The matrix and its factor then take 1 GiB.
 _NOTHING = np.empty(0)
-_SPARSE_TILE = 32
+_WORTH_PRUNING = 0.7  # The Gram matrix is compacted once at most this share of it is wanted.
 
 
 class WorkingSet:
@@ -39,12 +40,34 @@ class WorkingSet:
         """Take in more columns."""
         self.members = np.concatenate([self.members, columns])
 
+    def prune(self, wanted: NDArray[np.bool_]) -> Indices:
+        """Let go of unwanted members where that pays. Returns the old places of those that stay."""
+        known, staying = self.known, wanted.copy()
+        staying[self._order[: self._held]] = True
+        if np.count_nonzero(staying[:known]) > _WORTH_PRUNING * known:
+            staying[:known] = True
+        places = staying.nonzero()[0]
+        if len(places) == len(staying):
+            return places
+        first = int(staying.argmin())
+        self.members = self.members[places]
+        if first < self._gathered:
+            self._gathered = int(np.count_nonzero(staying[: self._gathered]))
+            for new in range(first, self._gathered):  # Row by row, no temporary copy is made.
+                self._block[new] = self._block[places[new]]
+        if first < known:
+            kept = places[places < known]
+            self.known = len(kept)
+            self._gram[: self.known, : self.known] = self._gram[kept].take(kept, axis=1)
+            self._order[: self._held] = np.searchsorted(kept, self._order[: self._held])
+        return places
+
     def block(self) -> Array:
         """The members of a dense design, as rows."""
         done, width = self._gathered, len(self.members)
         if width > done:
             if width > len(self._block):
-                old, self._block = self._block, np.empty((min(3 * width, len(self.design.sizes)), self.n))
+                old, self._block = self._block, np.empty((min(4 * width, len(self.design.sizes)), self.n))
                 if done:
                     self._block[:done] = old[:done]
             self.design.gather(self.members[done:], self._block[done:width])
@@ -54,6 +77,8 @@ class WorkingSet:
     def columns(self) -> Columns:
         """The members, in place unless the design is in C order."""
         if self.design.columns is None:
+            if not self.block().flags.c_contiguous:  # A complete set, which still views the design.
+                self._block, self._gathered = _NOTHING, 0
             return Columns.dense(self.block())
         return self.design.columns.select(self.members)
 
@@ -75,30 +100,34 @@ class WorkingSet:
             np.matmul(new, old.T, out=gram[known:width, :known])
             np.matmul(new, new.T, out=gram[known:width, known:width])
         else:
-            tile = np.zeros((self.n, min(_SPARSE_TILE, width - known)))
-            kernels.extend_sparse_gram(*self.columns(), known, tile, gram)
+            kernels.extend_sparse_gram(*self.columns(), known, np.zeros((self.n, kernels.BAND)), gram)
             if design.offsets is not None:
                 offsets = design.offsets[self.members]
                 gram[known:width, :width] -= np.outer(offsets[known:], offsets)
-        gram[:known, known:width] = gram[known:width, :known].T
+                gram[:known, known:width] -= np.outer(offsets[:known], offsets[known:])
+        if design.dense is not None:
+            gram[:known, known:width] = gram[known:width, :known].T
         return gram
 
     def solve(
-        self, moments: Array, norms: Array, levels: Array, accuracy: float, coefs: Array, chained: bool
+        self, moments: Array, norms: Array, levels: Array, tol: float, coefs: Array, chained: bool
     ) -> None:
-        """Solve on the members through their Gram matrix. `moments` and `coefs` cover the members only."""
+        """Solve on the members through their Gram matrix. `moments` and `coefs` cover the members only.
+
+        The gap is at most about twice the relative KKT violation, so a fifth of `tol` leaves room for rounding.
+        """
         gram, width = self.gram(), len(self.members)
         if len(self._factor) < width:
             self._factor = _enlarged(self._factor, self._held, len(gram))
             self._order = np.concatenate([self._order, np.empty(len(gram) - len(self._order), np.int64)])
         self._held = active_set.solve_on_gram(
-            gram, self.design.factors[self.members], moments, norms, levels, accuracy, chained, coefs,
+            gram, self.design.factors[self.members], moments, norms, levels, tol / 5, chained, coefs,
             self._factor, self._order, self._held, np.empty((active_set.SCRATCH_ROWS, width)),
         )  # fmt: skip
 
     def residuals(self, batch: Batch, coefs: Array) -> Array:
         """ỹ − X̃θ for each row."""
-        if self._gathered == len(self.members) > 0:
+        if self._gathered == len(self.members) > 0 and (len(coefs) > 2 or not self._block.flags.c_contiguous):
             return batch.values - coefs @ self.block()
         residuals = np.array(batch.values, order="C")
         if len(self.members):
@@ -109,9 +138,8 @@ class WorkingSet:
             residuals += np.outer(coefs @ self.design.offsets[self.members], self.design.unit())
         return residuals
 
-    def check(self, batch: Batch, coefs: Array) -> tuple[Array, Array]:
-        """The scores of every column of the design, and the relative gaps."""
-        residuals = self.residuals(batch, coefs)
+    def check(self, batch: Batch, coefs: Array, residuals: Array) -> tuple[Array, Array]:
+        """The scores of every column of the design, and the relative gaps, given fresh `residuals`."""
         scores = self.design.scores(residuals)
         return scores, self._gaps(batch, scores, coefs, np.sqrt(np.vecdot(residuals, residuals)), 0.0)
 
