@@ -20,8 +20,8 @@ from sparsespec.claim import Case, Constants
 from sparsespec.comparison import Comparison
 from sparsespec.real import real
 
-# Enough for the bracket to close on most of these designs, in about 10 ms.
-_WORK = 1e7
+# Enough for the bracket to close on most of these designs, in about 5 ms.
+_WORK = 5e6
 # The extremal Gram matrix has about `coherence` columns. Past this many it is within 2% of the identity's.
 _MOST_COLUMNS = 400
 
@@ -195,7 +195,7 @@ RESTRICTED_EIGENVALUE = Property(
         attained_at_every_sparsity,
         other_coherences,
     ],
-    search=1500,
+    search=2000,
     seconds=8,
 )
 

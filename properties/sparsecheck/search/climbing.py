@@ -51,9 +51,15 @@ class Climb:
 
     def __init__(self, space: Space, start: Visit) -> None:
         self.space, self.best = space, start
+        self._rise = 0.0  # in the last step, if the climb was cut short
         self._unit = abs(self.best.reading.gain) / 4 or 1.0
         self._split = 1 + len(self.best.reading.slacks)
         self._slopes = np.zeros((self._split + len(self.best.reading.misses), len(space.start)))
+
+    @property
+    def promise(self) -> float:
+        """Where one more step would lead."""
+        return self.best.reading.gain + self._rise
 
     @property
     def equality_slopes(self) -> Floats:
@@ -68,18 +74,20 @@ class Climb:
             return
         self._differentiate(here)
         metric = Metric(self._slopes[0], _FIRST_STEP)
-        record, idle = math.inf, 0
+        record, idle, reached = math.inf, 0, self.best.reading.gain
         while (found := self._line_search(here, metric)) is not None:
             there, stretch, multipliers = found
             idle = 0 if there.loss < record - _PROGRESS else idle + 1
             record = min(record, there.loss)
+            self._rise, reached = self.best.reading.gain - reached, self.best.reading.gain
             if idle == _PATIENCE:
-                return
+                break
             before = self._slopes
             self._differentiate(there)
             change = self._slopes - before
             metric.learn(stretch, there.z - here.z, change[0] - multipliers @ change / stretch)
             here = there
+        self._rise = 0.0
 
     def hop(self) -> None:
         """Try jumps that no slope points to. Extremes often have entries that are zero, or equal in size."""
@@ -154,6 +162,7 @@ class Climb:
         return None
 
     def _differentiate(self, here: _Point) -> None:
+        self.space.judge.expect(self.space.origin, len(here.z) + _MOST_STRETCHES)
         slopes = np.zeros_like(self._slopes)
         origin = self.space.parameters(here.z)
         for j in range(len(here.z)):

@@ -10,7 +10,7 @@ import numpy as np
 from sparsecheck.search.climbing import PAST_ONE, REFUTING, Climb
 from sparsecheck.search.gauge import Derive, Judge, weight
 from sparsecheck.search.rounding import simplest
-from sparsecheck.search.space import explore, quantity, survey
+from sparsecheck.search.space import explore, quantity, survey, within_range
 from sparsespec.claim import Case, Claim, Condition
 from sparsespec.comparison import Comparison
 
@@ -23,9 +23,9 @@ _LARGE = 2 / 3
 # Shares of the evaluations. The rest goes to climbing on from the best point.
 _FOR_STARTS = 0.6
 _FOR_ONE_START = 0.3
-_FOR_ROUNDING = 0.1
+_FOR_ROUNDING = 0.08
 # The share of each climb's evaluations that is kept for hops.
-_FOR_HOPS = 0.15
+_FOR_HOPS = 0.1
 # How far each further climb is thrown from the best point, to leave a kink or a local maximum.
 _KICKS = (1e-3, 0.1, 1e-3, 0.5)
 
@@ -51,6 +51,7 @@ def extremes(
     `evaluations`. The same arguments give the same answer. The answer shows nothing about other cases.
     """
     judge, rng = Judge(claim, conclusion, derive), np.random.default_rng(seed)
+    cases = [(case, verdict) for case, verdict in cases if within_range(case)]
     starts = _starts(cases, evaluations)
     habits = survey([case for case, _ in cases]) if starts else {}
     climbs: list[Climb] = []
@@ -61,12 +62,12 @@ def extremes(
         if space is not None and (start := space.visit(space.start)) is not None:
             climbs.append(Climb(space, start))
             _kick(climbs[-1], _KICKS[0], _FOR_ONE_START * evaluations, rng)
-    climbs.sort(key=lambda climb: -climb.best.reading.gain)
+    climbs.sort(key=lambda climb: -climb.promise)
     for size in _KICKS if climbs else ():
         left = (1 - _FOR_ROUNDING) * evaluations - judge.spent
-        if left > 0 and climbs[0].best.reading.gain < REFUTING:
+        if left > 0 and all(climb.best.reading.gain < REFUTING for climb in climbs):
             _kick(climbs[0], size, left, rng)
-    for climb in climbs[:2]:
+    for climb in sorted(climbs, key=lambda climb: -climb.best.reading.gain)[:2]:
         if (visit := simplest(climb, _FOR_ROUNDING * evaluations)) is not None:
             return Found(visit.outcome.case, judge.calls)
     return Found(None, judge.calls)

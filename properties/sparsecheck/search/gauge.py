@@ -63,6 +63,11 @@ class Judge:
             yield
         self._limit = math.inf
 
+    def expect(self, case: Case, count: int) -> None:
+        """Stop now if `count` evaluations of such a case, of use only together, cannot be paid for."""
+        if self.spent + count * weight(case) > self._limit:
+            raise Spent
+
     def __call__(self, case: Case) -> Outcome | None:
         """None if the claim says nothing about `case`."""
         if self.spent >= self._limit:

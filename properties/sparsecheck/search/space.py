@@ -15,6 +15,7 @@ from sparsespec.claim import Case
 # A change is smooth if it is under _SMALL at the first nudge, or shrinks with the nudge at the second.
 _NUDGES = (2.0**-30, 2.0**-40)
 _SMALL = 1e-6
+_RANGE = 1e140
 _DEEPER = 64
 _MOST_SURVEYED = 300
 
@@ -26,6 +27,12 @@ def quantity(value: Any) -> bool:
     if isinstance(value, (list, tuple)):
         return bool(value) and all(isinstance(entry, (float, Fraction)) for entry in value)
     return isinstance(value, (float, np.floating, Fraction))
+
+
+def within_range(case: Case) -> bool:
+    """Whether floats can steer a search from here, with room for squares."""
+    sizes = (np.abs(np.asarray(value)).max() for value in case.values() if quantity(value))
+    return all(size == 0 or 1 / _RANGE < size < _RANGE for size in sizes)
 
 
 def survey(cases: Sequence[Case]) -> dict[str, Habits]:
