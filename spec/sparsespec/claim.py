@@ -114,6 +114,20 @@ class Scope:
             return replace(outcome, truth=Truth.TIED if outcome.holds else Truth.UNKNOWN)
         return outcome
 
+    def holds_firmly(self, condition: Condition) -> bool:
+        """Whether a condition that held in floats goes on holding when its inputs are moved a little."""
+        reruns = self._reruns(condition)
+        return bool(reruns) and all(run is None or run.holds for run in reruns)
+
+    def _reruns(self, condition: Condition) -> list[Comparison | None]:
+        """Empty if the case is so near the edge of the formula's domain that a rerun leaves it."""
+        jitter = Random(0)
+        scopes = [Scope(self._claim, self._constants, self._case, jitter) for _ in range(_JITTERS)]
+        try:
+            return [scope._decide_once(condition)[0] for scope in scopes]
+        except (ArithmeticError, ValueError):
+            return []
+
     def _with_exact_integers(self, condition: Condition) -> Comparison | None:
         """Ints stay ints, so 1/n or math.sqrt(n) is rounded unseen. Try again with them as Reals."""
         integers = {name: Fraction(value) for name, value in self._case.items() if type(value) is int}
@@ -124,11 +138,8 @@ class Scope:
 
     def _under_jitter(self, condition: Condition, failure: Comparison) -> Truth:
         """A failure computed in floats stands only if it is far larger than the effect of rounding."""
-        jitter = Random(0)
-        scopes = [Scope(self._claim, self._constants, self._case, jitter) for _ in range(_JITTERS)]
-        try:
-            reruns = [scope._decide_once(condition)[0] for scope in scopes]
-        except (ArithmeticError, ValueError):  # so near the edge of its domain, the formula proves nothing
+        reruns = self._reruns(condition)
+        if not reruns:
             return Truth.UNKNOWN
         excesses = [
             abs(run.small - run.large)

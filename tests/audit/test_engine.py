@@ -147,6 +147,8 @@ def test_a_premise_met_only_by_rounding_refutes_nothing():
 
     cases = st.integers(1, 10**6).map(lambda n: {"n": n, "t": 1 / n})
     assert outcome(toy(lambda n, t: n * t >= 1, premises=[premise], cases=cases)) == "held"
+    assert outcome(toy(lambda n, t: 1 - n * t <= 0, premises=[premise], cases=cases)) != "refuted"
+    assert outcome(toy(lambda n, t: n * t >= 2, premises=[premise], cases=cases)) == "refuted"
 
 
 def test_a_tied_premise_neither_refutes_nor_hides_a_false_claim():

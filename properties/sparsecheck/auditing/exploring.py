@@ -1,10 +1,9 @@
 """Try a claim on generated cases, then on searched ones, then on known constructions."""
 
-from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import product
-from typing import Any
 
 from numpy.random import Generator
 
@@ -96,14 +95,14 @@ class Exploration:
         for case in self._constructions():
             self._try(case, "constructed")
 
-    def _constructions(self) -> Iterator[Case]:
+    def _constructions(self) -> list[Case]:
         property, constants = self.judge.property, self.judge.constants
         with blaming(f"{self.judge.label}, in a construction", property.constructions):
             built = [*(property.constructions(constants) if property.constructions else ())]
             built += [sharp.witness(constants) for sharp in property.sharp]
-            return iter([as_case(case) for case in built])
+            return [as_case(case) for case in built]
 
-    def _generating(self) -> Any:
+    def _generating(self) -> AbstractContextManager[None]:
         return blaming(f"{self.judge.label}, while generating cases", self.judge.property.cases)
 
     def _try_recipe(self, recipe: bytes, origin: Origin) -> None:
@@ -135,12 +134,14 @@ class Exploration:
                 self.tally.add(Trial(self.judge.verdict(variant), origin, variant=True))
         if origin != "searched" and trial.verdict.applies:
             self._check_implementation(trial)
-            if trial.verdict.broken and not self.tally.refutation and self.tally.suspects <= _NUDGED_CASES:
-                self._nudge(case)
+        if trial.verdict.applies and trial.verdict.broken and not self.tally.refutation:
+            self._nudge(case)
 
     def _nudge(self, case: Case) -> None:
         """A conclusion is false but a premise is only tied. Just inside it there may be a proof."""
-        for name, factor in product(case if self.judge.property.search else (), _NUDGES):
+        if not self.judge.property.search or self.tally.suspects > _NUDGED_CASES:
+            return
+        for name, factor in product(case, _NUDGES):
             if name in float_fields(case) or isinstance(case[name], Fraction):
                 verdict = self.judge.attempt({**case, name: case[name] * factor})
                 if verdict and verdict.refutes:

@@ -90,7 +90,17 @@ class Judge:
             if loose and outcome.truth is Truth.FAILS and outcome.is_narrow:
                 outcome = replace(outcome, truth=Truth.TIED)
             conclusions[conclusion.__name__] = outcome
-        return Verdict(case, premises, conclusions, scope)
+        verdict = Verdict(case, premises, conclusions, scope)
+        return self._without_luck(verdict) if verdict.refutes else verdict
+
+    def _without_luck(self, verdict: Verdict) -> Verdict:
+        """A premise that held in floats only by the luck of rounding is tied, not proved."""
+        lucky = {
+            name: replace(outcome, truth=Truth.TIED)
+            for premise, (name, outcome) in zip(self.claim.premises, verdict.premises.items(), strict=True)
+            if outcome.rounded and not verdict.scope.holds_firmly(premise)
+        }
+        return replace(verdict, premises={**verdict.premises, **lucky})
 
     def decide(self, scope: Scope, condition: Condition, *, guarded: bool = True) -> Comparison | None:
         """Once a premise has failed, a later formula may well be undefined, so then an error is excused."""

@@ -35,7 +35,7 @@ def cases(draw: st.DrawFn, constants: Constants) -> Case:
         eps = np.zeros(n, int)
     tau = slack * least_penalty(X, eps, constants["score"])
     if tau > 10**6:  # a tiny `score`: scale the noise down, rather than the signal up
-        eps, tau = eps / tau, Fraction(1)
+        eps, tau = np.array(eps, object) / np.array(tau), Fraction(1)
     sizes = rng.integers(1, 8 * math.ceil(tau) + 1, d) * (np.arange(d) < support)
     return {"X": X, "theta_star": signs * sizes, "eps": eps, "tau": tau}
 
