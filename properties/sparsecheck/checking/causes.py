@@ -13,18 +13,14 @@ from dataclasses import dataclass, field
 from sparsecheck.checking.campaign import Failure
 from sparsecheck.checking.reproduction import Exhibit, afresh, as_seen, reproduce
 from sparsecheck.checking.shrinking import shrink
-from sparsecheck.checking.trial import Bench, Sighting
+from sparsecheck.checking.trial import Bench
 
 MOST_CAUSES = 5  # for one symptom
-MOST_REPEATED = 3  # failures in a row that shrink to a cause already found
-DIAGNOSIS_SECONDS = 30.0  # after which no further failure is shrunk
+MOST_REPEATED = 4  # failures in a row that shrink to a cause already found
+DIAGNOSIS_SECONDS = 45.0  # after which no further failure is shrunk
+SMALL_ENOUGH = 40  # entries: among such cases, the one with the fewest features is shrunk
 EXPLAINED_SAMPLE = 24
 LOOSEST = 1e-2  # the largest tol at which a solver is called merely loose
-
-# Any tiny input tends to have these, whatever the fault.
-_INCIDENTAL = frozenset(
-    {"one-row", "one-column", "wide", "constant-response", "zero-rows", "ill-conditioned", "small-tau"}
-)
 
 
 @dataclass(eq=False)
@@ -49,8 +45,8 @@ def by_promise(failures: Sequence[Failure], judged: Mapping[str, int]) -> list[F
         # Where the first call of a case hardly ever fails, its failures are leftovers of the case before.
         misleading = (failure.position == 0) != (5 * opening[family] >= counts[family])
         faint = failure.error is not None and failure.error < 1e-6
-        rate = round(counts[family] / judged[family], 1), counts[family] >= 3
-        return (-rate[0], not rate[1]), family, misleading, faint, failure.size, failure.seed, failure.index
+        bulk = failure.size // SMALL_ENOUGH, len(failure.features), failure.size
+        return -counts[family] / judged[family], family, misleading, faint, bulk
 
     return sorted(failures, key=rank)
 
@@ -94,37 +90,31 @@ def _goes_with(failure: Failure, first: Failure, cause: Cause) -> bool:
         return True
     if failure.erratic != first.erratic and cause.is_steady:
         return False
-    return cause.triggers <= failure.features if cause.triggers else failure.family == first.family
+    return failure.family == first.family or bool(cause.triggers and cause.triggers <= failure.features)
 
 
 def _cause_of(bench: Bench, failure: Failure, causes: Sequence[Cause], spacing: int) -> Cause:
     """One of `causes` if this failure turns out to be like it, or else a new one."""
-    seen, kind = as_seen(bench, failure), bench.scope.kind
+    seen, features_of = as_seen(bench, failure), bench.scope.kind.features_of
+    steady = {cause.triggers: cause for cause in causes if cause.is_steady}
+    unsteady = [cause for cause in causes if not cause.is_steady]
     if failure.position == 0 and not failure.erratic:
         small = shrink(bench, seen)
-        triggers = failure.features & kind.features_of(small.witness.case)
-        for cause in causes:
-            if cause.is_steady and _alike(bench, cause, small, triggers):
-                return cause
+        triggers = features_of(small.witness.case)
+        if triggers in steady:
+            return steady[triggers]
         # A new process is slow to start, so only a new cause gets one.
         if confirmed := afresh(bench, small.witness):
             return Cause(Exhibit(confirmed, seen.witness.case[-1].shape, True), triggers)
-    if earlier := [cause for cause in causes if not cause.is_steady and cause.exhibit.reproduced]:
-        return earlier[0]
-    exhibit = reproduce(bench, failure, seen, spacing)
-    cause = Cause(exhibit, frozenset())
-    if not cause.is_steady:
-        return cause if exhibit.reproduced else next((each for each in causes if not each.is_steady), cause)
-    cause.triggers = failure.features & kind.features_of(exhibit.sighting.witness.case)
-    return next((each for each in causes if _alike(bench, each, exhibit.sighting, cause.triggers)), cause)
-
-
-def _alike(bench: Bench, cause: Cause, small: Sighting, triggers: frozenset[str]) -> bool:
-    features_of = bench.scope.kind.features_of
-    theirs, ours = features_of(cause.exhibit.sighting.witness.case), features_of(small.witness.case)
-    return (
-        theirs - _INCIDENTAL == ours - _INCIDENTAL or cause.triggers - _INCIDENTAL == triggers - _INCIDENTAL
-    )
+    if reproduced := [cause for cause in unsteady if cause.exhibit.reproduced]:
+        return reproduced[0]
+    cause = Cause(reproduce(bench, failure, seen, spacing), frozenset())
+    if cause.is_steady:
+        cause.triggers = features_of(cause.exhibit.sighting.witness.case)
+        return steady.get(cause.triggers, cause)
+    if unsteady and cause.exhibit.reproduced:
+        unsteady[0].exhibit = cause.exhibit
+    return unsteady[0] if unsteady else cause
 
 
 def _explanation(bench: Bench, failures: Sequence[Failure]) -> str:

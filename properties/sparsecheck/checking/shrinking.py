@@ -33,10 +33,11 @@ def fingerprint(case: Case) -> str:
     return digest.hexdigest()[:16]
 
 
-def shrink(bench: Bench, found: Sighting, *, seconds: float = SHRINK_SECONDS) -> Sighting:
-    calls = SHRINK_CALLS if found.witness.repeat == 1 else ERRATIC_SHRINK_CALLS
+def shrink(bench: Bench, found: Sighting, *, effort: float = 1.0) -> Sighting:
+    """`effort` is the share of the usual budget to spend."""
+    calls = effort * (SHRINK_CALLS if found.witness.repeat == 1 else ERRATIC_SHRINK_CALLS)
     floor = min((found.verdict.error or 0.0) / 10, CONVINCING_ERROR)
-    search = _Search(bench, found, floor, calls, time.monotonic() + seconds)
+    search = _Search(bench, found, floor, calls, time.monotonic() + effort * SHRINK_SECONDS)
     while True:
         before = search.best
         for moves in PASSES:
@@ -46,19 +47,27 @@ def shrink(bench: Bench, found: Sighting, *, seconds: float = SHRINK_SECONDS) ->
             return before
 
 
+def _storable(call: Call) -> Call:
+    """Rounded to single precision wherever that is its form."""
+    for name, form in call.forms.items():
+        call = call.formed(name) if "float32" in form else call
+    return call
+
+
 @dataclass
 class _Search:
     bench: Bench
     best: Sighting
     floor: float
-    calls_left: int
+    calls_left: float
     deadline: float
     tried: set[str] = field(default_factory=set)
 
     def improve(self, moves: Pass) -> bool:
         """Take the first move that gives a simpler case with the same symptom."""
         witness = self.best.witness
-        current = complexity(witness.case)
+        features_of = self.bench.scope.kind.features_of
+        current, features = complexity(witness.case), features_of(witness.case)
         timeout = self.bench.brief_timeout / 2 if witness.symptom.text == "timeout" else None
         for case in self._candidates(moves):
             if self.calls_left <= 0 or time.monotonic() > self.deadline:
@@ -67,6 +76,9 @@ class _Search:
                 continue
             self.tried.add(key)
             if complexity(case) >= current or not all(map(self.bench.scope.admits, case)):
+                continue
+            # Gaining a feature, such as a tie, could swap this fault for another with the same symptom.
+            if not features_of(case) <= features:
                 continue
             self.calls_left -= len(case) * witness.repeat
             found = self.bench.sight(replace(witness, case=case), timeout)
@@ -79,7 +91,7 @@ class _Search:
         kind, case = self.bench.scope.kind, self.best.witness.case
         for model in {call.shape: call for call in reversed(case)}.values():
             for move in moves(kind, model):
-                moved = tuple(move(call) if call.shape == model.shape else call for call in case)
+                moved = tuple(_storable(move(call)) if call.shape == model.shape else call for call in case)
                 yield moved
                 if kind.retuned and all(call.is_realisable() and kind.in_domain(call) for call in moved):
                     yield tuple(map(kind.retuned, case, moved))

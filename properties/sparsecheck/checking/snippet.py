@@ -13,6 +13,7 @@ from sparsecheck.subjects import About
 # A larger input is read from the counterexample's file.
 MOST_ENTRIES = 400
 
+_IMPORT = "import numpy as np"
 _FROM_FILE = """\
 import json
 import sys
@@ -51,7 +52,8 @@ def snippet(kind: Kind, about: About, witness: Witness, assertion: str) -> str:
     layouts = dict.fromkeys(
         each for call in case for form in call.forms.values() for each in layouts_of(form)
     )
-    head = ["import numpy as np", "" if inline else _FROM_FILE, about.source or "# Define `solve` here."]
+    source = about.source.replace(f"{_IMPORT}\n", "") or "# Define `solve` here."
+    head = [_IMPORT, "" if inline else _FROM_FILE, source]
     head += [inspect.getsource(layout).replace(": Any) -> Any", ")") for layout in layouts]
     body = ["earlier = []"] if law == ANSWERS_UNCHANGED else []
     for number, call in enumerate(case):

@@ -14,8 +14,8 @@ from sparsecheck.checking.trial import Bench, Witness
 from sparsecheck.reporting.results import Section
 from sparsecheck.subjects import About, Target, shared_subject
 
-MOST_GIVE_UPS_SHOWN = 2
-GIVE_UP_SECONDS = 3.0  # to shrink one: each call that gives up runs to the solver's limit
+MOST_GIVE_UPS_SHOWN = 4
+GIVE_UP_EFFORT = 0.25  # in shrinking one: each call that gives up runs to the solver's limit
 
 
 def describe(target: Target) -> About:
@@ -85,8 +85,8 @@ def show_give_ups(inquiry: Inquiry) -> list[Section]:
     while remaining and len(sections) < MOST_GIVE_UPS_SHOWN:
         first = remaining[0]
         seen = as_seen(bench, first)
-        small = shrink(bench, seen, seconds=GIVE_UP_SECONDS)
-        triggers = first.features & kind.features_of(small.witness.case)
+        small = shrink(bench, seen, effort=GIVE_UP_EFFORT)
+        triggers = kind.features_of(small.witness.case)
         remaining = [
             each for each in remaining if each.family != first.family and not triggers <= each.features
         ]

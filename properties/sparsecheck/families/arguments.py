@@ -12,12 +12,12 @@ from sparsecheck.families.problems import at_fraction, lasso_call, ordinary, pen
 
 def assorted(dice: Dice) -> Call:
     """Mostly ordinary problems, and the awkward ones with which options tend to clash."""
-    awkward = (
+    clashing = (
         *(structure.small_integers, structure.mostly_zeros, structure.late_entry, structure.correlated),
         *(degenerate.zero_columns, degenerate.constant_columns, degenerate.duplicate_columns),
         *(degenerate.flat_response, scales.near_tau_max, scales.near_tau_max, sizes.one_column),
     )
-    return ordinary(dice) if dice.chance(0.45) else dice.pick(*awkward)(dice)
+    return ordinary(dice) if dice.chance(0.45) else dice.pick(*clashing)(dice)
 
 
 def whole_numbers(dice: Dice) -> Call:
@@ -41,10 +41,21 @@ def offset(dice: Dice) -> Call:
     d = dice.between(1, 8)
     X = dice.normal(d + dice.size(3), d)
     x_mean, y_mean = dice.pick(
-        (dice.magnitude(1, 1e4), dice.magnitude(1, 1e3)), (0.0, dice.magnitude(1, 1e7))
+        (dice.magnitude(1, 1e8), dice.magnitude(1, 1e3)), (0.0, dice.magnitude(1, 1e7))
     )
     call = lasso_call(X + x_mean * dice.normal(d), response(dice, X) + dice.pick(1, -1) * y_mean, 1.0)
     return at_fraction(call.changed(fit_intercept=True), dice.magnitude(0.02, 0.8))
+
+
+def awkward(dice: Dice) -> Call:
+    """A small awkward problem, for crossing to enlarge."""
+    draws = (
+        *(degenerate.zero_columns, degenerate.constant_columns, degenerate.duplicate_columns),
+        *(degenerate.negated_columns, degenerate.zero_rows, degenerate.flat_response, structure.ties),
+        *(structure.one_signed, sizes.one_row, sizes.one_column, scales.near_tau_max, whole_numbers),
+    )
+    call = dice.cycle(draws)(dice)
+    return call if call["X"].size <= 200 else awkward(dice)
 
 
 def every_option(dice: Dice) -> Call:
@@ -52,6 +63,13 @@ def every_option(dice: Dice) -> Call:
 
 
 FAMILIES = (
+    Family(
+        "awkward-and-large",
+        "a special case missing from the branch for large problems",
+        awkward,
+        180,
+        ("large",),
+    ),
     Family("fortran", "memory read in the wrong order", ordinary, count=60, needs=("fortran",)),
     Family("strided", "strides ignored", ordinary, count=80, needs=("strided",)),
     Family("read-only", "writing to the inputs", assorted, count=60, needs=("read-only",)),

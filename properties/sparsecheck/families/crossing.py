@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from sparsecheck.families.calls import Call, Case
+from sparsecheck.families.calls import KEYWORDS, Call, Case
 from sparsecheck.families.dice import Dice
 from sparsecheck.families.family import Family
 from sparsecheck.families.forms import DTYPES, NONCANONICAL, SPARSE_FORMATS, holds_exactly
@@ -13,6 +13,19 @@ from sparsecheck.families.problems import keeping_fraction, proposal
 from sparsecheck.families.scales import rescaled
 
 UNTOUCHED_SHARE = 0.45
+
+
+def enlarged(dice: Dice, call: Call, *, delicate: bool = False) -> Call:
+    """The same problem, with its rows repeated or among columns that are too weak to enter."""
+    X, y, (n, d) = call["X"], call["y"], call.shape
+    size = dice.pick(70, 130, 270, 530) + dice.between(0, 9)
+    if delicate or dice.chance(0.5):
+        return call.changed(X=np.tile(X, (size // n + 1, 1)), y=np.tile(y, size // n + 1))
+    first, second = dice.rng.integers(d, size=(2, size))
+    weak = X[:, first] * dice.rng.uniform(-0.4, 0.4, size) + X[:, second] * dice.rng.uniform(-0.4, 0.4, size)
+    return call.changed(
+        X=np.hstack([weak, X])[:, dice.pick(np.arange(size + d), dice.rng.permutation(size + d))]
+    )
 
 
 def weighted(dice: Dice, call: Call) -> Call:
@@ -40,7 +53,9 @@ def warm_started(dice: Dice, call: Call) -> Call:
     start = proposal(call.changed(tau=call["tau"] * dice.pick(0.1, 0.1, 0.5, 0.97, 1.0, 1.03, 2.0, 5.0))).coef
     unit = np.abs(start).max() or np.abs(call["y"]).max() / (np.abs(call["X"]).max() or 1.0)
     scattered = (unit or 1.0) * dice.normal(d) * (dice.rng.random(d) < 20 / d)
-    return call.changed(start=dice.pick(start, start, start, start, -start, 3 * start, scattered, 0 * start))
+    start = dice.pick(start, start, start, start, -start, 3 * start, scattered, 0 * start)
+    # A loop that skips zero columns leaves behind whatever they started with.
+    return call.changed(start=np.where(call["X"].any(axis=0), start, dice.pick(0.0, unit, unit)))
 
 
 def laid_out(dice: Dice, call: Call, *layouts: str) -> Call:
@@ -96,6 +111,12 @@ def _suits_float32(call: Call) -> bool:
     return all(1e-4 < np.abs(array).max() < 1e4 for array in call.arrays.values() if array.any())
 
 
+def _needs_explicit_centring(call: Call) -> bool:
+    """Sparse solvers subtract the means from X'X and not from X, which fairly costs twice the digits."""
+    spread = np.ptp(call["X"], axis=0)
+    return "fit_intercept" in call.values and bool((np.abs(call["X"][0]) > 1e3 * spread)[spread > 0].any())
+
+
 Step = Callable[[Dice, Call], Call]
 
 # For each feature: how often it is crossed in, and how.
@@ -127,6 +148,8 @@ def crossed(dice: Dice, call: Call, *, always: tuple[str, ...] = (), delicate: b
     def wanted(feature: str, share: float) -> bool:
         return dice.allows(feature) and (feature in always or (freely and dice.chance(share)))
 
+    if call["X"].size <= 200 and call.values.keys().isdisjoint(KEYWORDS) and wanted("large", 0.06):
+        call = enlarged(dice, call, delicate=delicate)
     call = with_options(dice, call, wanted)
     if not {"float32", "integer"} & set(always) and wanted("units", 0.25):
         call = _other_units(dice, call)
@@ -136,7 +159,7 @@ def crossed(dice: Dice, call: Call, *, always: tuple[str, ...] = (), delicate: b
         call = single_precision(dice, call)
     if "sparse-noncanonical" in always:
         return sparse_stored(dice, call, noncanonical=True)
-    dense = {"fortran", "strided", "read-only"} & set(always)
+    dense = {"fortran", "strided", "read-only"} & set(always) or (delicate and _needs_explicit_centring(call))
     for feature, share, step in LAYOUTS:
         if not (dense and feature == "sparse") and wanted(feature, share):
             call = step(dice, call)

@@ -31,5 +31,6 @@ class Feature:
     meaning: str
     holds: Callable[[Call], bool]
     default: bool = True
+    incidental: bool = False  # tiny inputs tend to have it by accident, so it says little about a fault
     keyword: str = ""  # the subject's keyword that switches it on
     part_of: str = ""  # the feature that switches it on and off as well

@@ -61,7 +61,7 @@ def _ties(call: Call) -> bool:
     A, b = plain_data(call)
     scores = np.sort(np.abs(b @ A))
     scores = scores[scores > 1e-9 * scores[-1]]
-    return bool((np.diff(scores) <= 1e-9 * scores[1:]).any())
+    return bool((np.diff(scores) <= 1e-6 * scores[1:]).any())
 
 
 def _large_means(call: Call) -> bool:
@@ -85,12 +85,12 @@ FORM_FEATURES = (
 
 # These apply wherever the first argument is a matrix X.
 MATRIX_FEATURES = (
-    Feature("one-row", "n = 1", lambda call: call.shape[0] == 1),
-    Feature("one-column", "d = 1", lambda call: call.shape[1] == 1),
-    Feature("wide", "d > n", lambda call: call.shape[1] > call.shape[0]),
+    Feature("one-row", "n = 1", lambda call: call.shape[0] == 1, incidental=True),
+    Feature("one-column", "d = 1", lambda call: call.shape[1] == 1, incidental=True),
+    Feature("wide", "d > n", lambda call: call.shape[1] > call.shape[0], incidental=True),
     Feature("large", f"more than {LARGE} rows or columns", lambda call: max(call.shape) > LARGE),
     Feature("zero-columns", "a column of zeros", lambda call: not call["X"].any(axis=0).all()),
-    Feature("zero-rows", "a row of zeros", lambda call: not call["X"].any(axis=1).all()),
+    Feature("zero-rows", "a row of zeros", lambda call: not call["X"].any(axis=1).all(), incidental=True),
     Feature("zero-design", "X = 0", lambda call: not call["X"].any()),
     Feature("constant-columns", "a constant column other than zero, with n > 1", _constant_columns),
     Feature("duplicate-columns", "two columns equal up to sign", _duplicate_columns),
@@ -101,9 +101,19 @@ LASSO_FEATURES = (
     *FORM_FEATURES,
     *MATRIX_FEATURES,
     Feature("zero-response", "Q(0) = 0", lambda call: not plain_data(call)[1].any()),
-    Feature("constant-response", "every entry of y is the same", lambda call: not np.ptp(call["y"])),
-    Feature("ill-conditioned", f"condition number above {FAR_FROM_ONE:g}, at unit norms", _ill_conditioned),
-    Feature("ties", "two columns equally correlated with y", _ties),
+    Feature(
+        "constant-response",
+        "every entry of y is the same",
+        lambda call: not np.ptp(call["y"]),
+        incidental=True,
+    ),
+    Feature(
+        "ill-conditioned",
+        f"condition number above {FAR_FROM_ONE:g}, at unit norms",
+        _ill_conditioned,
+        incidental=True,
+    ),
+    Feature("ties", "two columns equally correlated with y, to six digits", _ties),
     Feature(
         "small-scale",
         f"X or y wholly below 1/{FAR_FROM_ONE:g}",
@@ -115,13 +125,24 @@ LASSO_FEATURES = (
         lambda call: max(_peaks(call), default=1) > FAR_FROM_ONE,
     ),
     Feature("large-means", "a column, or y, whose mean is over three times its range", _large_means),
-    Feature("small-tau", "τ < τmax/100", lambda call: bool(_penalties(call).min() < 0.01 * tau_max(call))),
+    Feature(
+        "small-tau",
+        "τ < τmax/100",
+        lambda call: bool(_penalties(call).min() < 0.01 * tau_max(call)),
+        incidental=True,
+    ),
     Feature("tau-max", "τ ≥ τmax", lambda call: bool(_penalties(call).max() >= tau_max(call))),
     Feature("weights", "sample weights", _passes("sample_weight"), keyword="sample_weight"),
     Feature("zero-weights", "a weight of zero", lambda call: not np.all(call.values.get("sample_weight", 1))),
     Feature("intercept", "an intercept", _passes("fit_intercept"), keyword="fit_intercept"),
     Feature("warm-start", "a starting point", _passes("start"), keyword="start"),
     Feature("sparse", "a SciPy sparse array or matrix", _has(*SPARSE_FORMATS), default=False),
+    Feature(
+        "sparse-weights",
+        "sample weights on a sparse matrix",
+        lambda call: _has(*SPARSE_FORMATS)(call) and "sample_weight" in call.values,
+        part_of="sparse",
+    ),
     Feature("sparse-coo", "COO format", _has("coo"), part_of="sparse"),
     Feature("sparse-int64", "64-bit indices", _has("int64_indices"), part_of="sparse"),
     Feature(

@@ -85,13 +85,14 @@ def large_means(dice: Dice) -> Call:
     shifts = dice.magnitude(10, 1e4) * dice.rng.uniform(0.5, 1.5, d) * dice.pick(np.ones(d), dice.signs(d))
     if dice.chance(0.3):
         shifts[dice.places(d - 1, d)] = 0.0
+        shifts *= dice.magnitude(1, 1e4)
     y = dice.pick(y, y - y.mean(), y + dice.pick(1, -1) * dice.magnitude(10, 1e4))
     return penalised(dice, X + shifts, y, dice.magnitude(1e-3, 0.8))
 
 
 def cancellation(dice: Dice) -> Call:
     """Large coefficients of opposite sign on close columns, which magnify any rounding of the data."""
-    n, distance = dice.between(3, 10), dice.magnitude(1e-5, 1e-2)
+    n, distance = dice.between(3, 10), dice.magnitude(1e-5, 3e-3)
     common, difference = np.linalg.qr(dice.normal(n, 2))[0].T * np.sqrt(n)
     X = np.column_stack([common + distance * difference, common - distance * difference])
     return penalised(dice, X, difference + dice.pick(0.0, distance) * common, dice.magnitude(0.05, 0.5))
@@ -100,7 +101,7 @@ def cancellation(dice: Dice) -> Call:
 def small_tau(dice: Dice) -> Call:
     d = dice.between(1, 10)
     if dice.chance(0.15):
-        return regression(dice, dice.normal(dice.between(1, 3), 4), dice.magnitude(1e-4, 1e-2))
+        return regression(dice, dice.normal(dice.between(1, 3), 4), dice.magnitude(LEAST_FRACTION, 1e-2))
     fraction = dice.cycle((LEAST_FRACTION, 1e-3, 1e-5, 1e-4, 3e-4)) * dice.rng.uniform(1, 3)
     X = dice.normal(d + dice.between(2, 14), d)
     if d > 1 and dice.chance(0.4):

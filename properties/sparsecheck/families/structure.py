@@ -97,7 +97,7 @@ def slow_convergence(dice: Dice) -> Call:
 
 
 def _with_a_follower(dice: Dice, start: float, overlap: float, leaders: int) -> tuple[Floats, Floats]:
-    """Orthogonal leaders that score 1, weaker decoys, and a follower of unit norm that scores `start`.
+    """Orthogonal leaders that score about 1, weaker decoys, and a follower of unit norm that scores `start`.
 
     As τ falls, the follower's score moves by overlap·√leaders for each unit of τ, which may be faster than
     τ itself. Screening rules assume that it cannot be.
@@ -107,7 +107,8 @@ def _with_a_follower(dice: Dice, start: float, overlap: float, leaders: int) -> 
     lead, own, rest = basis[:, :leaders], basis[:, leaders], basis[:, leaders + 1 :]
     apart = np.sqrt(1 - overlap**2)
     follower = overlap * lead.sum(axis=1) / np.sqrt(leaders) + apart * own
-    y = lead.sum(axis=1) + own * (start - overlap * np.sqrt(leaders)) / apart
+    scores = 1 + 0.02 * dice.rng.random(leaders)
+    y = lead @ scores + own * (start - overlap * scores.sum() / np.sqrt(leaders)) / apart
     count = dice.pick(0, 0, dice.size(), dice.size(20), dice.pick(dice.size(), 300))
     noise = rest @ dice.normal(rest.shape[1], count)
     decoys = 0.4 * lead[:, dice.rng.integers(leaders, size=count)] + noise / np.sqrt(rest.shape[1] * 1.2)
@@ -124,6 +125,14 @@ def late_entry(dice: Dice) -> Call:
     return lasso_call(*_with_a_follower(dice, start, overlap, leaders), entry * dice.rng.uniform(0.7, 0.97))
 
 
+def chain(dice: Dice) -> Call:
+    """Only the first column is correlated with y. Each other one matters once its neighbour is active."""
+    d = dice.pick(dice.between(3, 8), dice.between(3, 14), dice.between(10, 24))
+    X = np.eye(d + 1, d) - np.eye(d + 1, d, -1)
+    order = dice.pick(np.arange(d), np.arange(d)[::-1], dice.rng.permutation(d))
+    return penalised(dice, (X * dice.signs(d))[:, order], np.eye(d + 1)[0], dice.magnitude(0.3, 3) / d**2)
+
+
 def leave_and_return(dice: Dice) -> Call:
     """The first variable to enter drops out, and further down comes back with the other sign."""
     leaders, overlap = dice.between(2, 6), dice.rng.uniform(0.85, 0.97)
@@ -133,6 +142,13 @@ def leave_and_return(dice: Dice) -> Call:
 
 def full_support(dice: Dice) -> Call:
     """As many active variables as rows."""
+    if dice.chance(0.25):
+        n = dice.size(12)
+        basis, theta = orthonormal(dice, n, n), coefficients(dice, n, n)
+        mixtures = dice.normal(n, dice.size())
+        mixtures /= np.maximum(1.25 * np.abs(np.sign(theta) @ mixtures), np.sqrt(n))
+        X, optimum = np.hstack([basis, basis @ mixtures]), np.append(theta, 0 * mixtures[0])
+        return lasso_call(X, basis @ (theta + np.sign(theta) / 4), 0.25, optimum)
     n = dice.between(2, 12)
     X = dice.normal(n, n + dice.between(0, 12))
     return penalised(dice, X, dice.normal(n), dice.magnitude(2e-3, 3e-2))
@@ -148,8 +164,9 @@ def tiny_coefficients(dice: Dice) -> Call:
         theta[small] *= shrink
         return planted(dice, X, theta)
     # On a column of large norm, an even smaller coefficient does as much.
-    X[:, small[-1]] /= shrink
-    theta[small[-1]] *= shrink * dice.magnitude(1e-3, 1)
+    unit = dice.magnitude(1e-5, 1e-2)
+    X[:, small[-1]] /= unit
+    theta[small[-1]] *= unit * dice.pick(shrink, shrink, 1.0)
     return planted(dice, X, theta)
 
 
@@ -211,9 +228,10 @@ FAMILIES = (
     Family("correlated", "stopping on slow progress; steps that are too long", correlated, count=150),
     Family("slow-convergence", "a silent cap on iterations", slow_convergence, count=60, delicate=True),
     Family("late-entry", "screening or a working set with no final check", late_entry, count=150),
+    Family("chain", "a cap on rounds of checking or on sweeps", chain, count=60),
     Family("leave-and-return", "a variable that cannot leave, return or change sign", leave_and_return),
-    Family("full-support", "a cap on the active set; a singular Gram matrix", full_support, count=60),
-    Family("tiny-coefficients", "small coefficients rounded to zero", tiny_coefficients, delicate=True),
+    Family("full-support", "a cap on the active set; a singular Gram matrix", full_support, count=80),
+    Family("tiny-coefficients", "small coefficients rounded to zero", tiny_coefficients, 150, delicate=True),
     Family("one-signed", "a missing absolute value", one_signed),
     Family("exact-fit", "division by a residual that vanishes", exact_fit, count=60),
     Family("outliers", "clipping; a step size taken from typical rows", outliers, count=60, delicate=True),

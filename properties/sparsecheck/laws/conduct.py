@@ -11,8 +11,7 @@ from sparsecheck.subjects.interface import Reply
 VALID_ANSWER, INPUTS_UNCHANGED, ANSWERS_UNCHANGED = "valid-answer", "inputs-unchanged", "answers-unchanged"
 CONDUCT_LAWS = (VALID_ANSWER, INPUTS_UNCHANGED, ANSWERS_UNCHANGED)
 
-WRONG_SHAPE, NOT_FINITE = "wrong shape", "not finite"
-
+_OPENINGS: dict[str | None, str] = {"exception": "It raised", "crash": "It crashed:", "malformed": "It"}
 _NUMBERS = re.compile(r"[-+]?(?:0x[0-9a-f]+|\b\d[\d.]*(?:e[-+]?\d+)?|\bnan\b|\binf\b)")
 _RUNS = re.compile(r"[\[(]*#(?:[\s,.\[\]()]*#)*[\s,.]*[\])]*")
 
@@ -25,9 +24,11 @@ def gist(error: str) -> str:
 def valid_answer(call: Call, reply: Reply, shape: tuple[int, ...]) -> Verdict:
     """It returns, in time, finite numbers of this shape."""
     if reply.fault == "timeout":
-        return Verdict("broken", "timeout", reply.error)
+        return Verdict("broken", "timeout", f"It {reply.error}.")
     if reply.value is None:
-        return Verdict("broken", f"{reply.fault}: {gist(reply.error)}", reply.error)
+        return Verdict(
+            "broken", f"{reply.fault}: {gist(reply.error)}", f"{_OPENINGS[reply.fault]} {reply.error}"
+        )
     parts = [("an answer", reply.value, shape)]
     if "fit_intercept" in call.values:
         if reply.intercept is None:
@@ -38,10 +39,10 @@ def valid_answer(call: Call, reply: Reply, shape: tuple[int, ...]) -> Verdict:
     for name, part, expected in parts:
         if part.shape != expected:
             return Verdict(
-                "broken", WRONG_SHAPE, f"It returned {name} of shape {part.shape}, not {expected}."
+                "broken", "wrong shape", f"It returned {name} of shape {part.shape}, not {expected}."
             )
         if not np.isfinite(part).all():
-            return Verdict("broken", NOT_FINITE, f"It returned {name} that is not finite.")
+            return Verdict("broken", "not finite", f"It returned {name} that is not finite.")
     return HELD
 
 

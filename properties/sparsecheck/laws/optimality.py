@@ -122,6 +122,7 @@ def is_well_conditioned(call: Call, minimizer: Point) -> bool:
     if not A.any() or call["tau"] < 0.01 * tau_max(call):
         return False
     in_play = np.abs((b - A @ minimizer.coef) @ A) >= call["tau"] / 2
+    in_play |= call.values.get("start", 0.0) != 0
     if in_play.sum() > len(A):
         return False
     weakest = np.linalg.svd(A[:, in_play], compute_uv=False).min(initial=np.inf)

@@ -56,4 +56,6 @@ class Kind:
         return {family.name: family for family in self.families}[name]
 
     def features_of(self, calls: Iterable[Call]) -> frozenset[str]:
-        return frozenset(each.name for call in calls for each in self.features if each.holds(call))
+        """Those that tell something about a fault."""
+        telling = [each for each in self.features if not each.incidental]
+        return frozenset(each.name for call in calls for each in telling if each.holds(call))

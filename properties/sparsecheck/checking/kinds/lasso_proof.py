@@ -19,9 +19,9 @@ from sparsespec.problem import LassoProblem, Point
 _MAX_CVXPY_ENTRIES = 20_000
 
 _ASSERTION = """\
-def objective(coef, intercept=0.0):
-    residual = y - X @ np.asarray(coef, dtype=float) - intercept
-    return np.average(residual**2, weights={weights}) + 2 * {tau} * np.abs(coef).sum(dtype=float)
+def objective(coef{parameter}):
+    coef = np.asarray(coef, dtype=float)
+    return np.average((y - X @ coef{term}) ** 2{weights}) + 2 * {tau} * np.abs(coef).sum()
 
 
 better = objective({better})
@@ -60,7 +60,7 @@ def prove(call: Call, reply: Reply, verdict: Verdict) -> Proof:
 
 
 def _excess(found: Beaten) -> str:
-    if math.isinf(found.excess.lower):
+    if found.excess.at_zero.lower == 0:
         return f"at least {found.excess.absolute.lower:.3g} in Q itself"
     return f"at least {found.excess.lower:.3g} of Q(0)"
 
@@ -98,7 +98,9 @@ def _assertion(found: Beaten, better: Point, margin: str) -> str:
     row = "" if found.row is None else f"[{found.row}]"
     fits = "fit_intercept" in found.call.values
     return _ASSERTION.format(
-        weights="sample_weight" if "sample_weight" in found.call.values else None,
+        parameter=", intercept" if fits else "",
+        term=" - intercept" if fits else "",
+        weights=", weights=sample_weight" if "sample_weight" in found.call.values else "",
         tau=f"taus{row}" if row else "tau",
         better=f"{better.coef.tolist()}" + (f", {better.intercept!r}" if fits else ""),
         returned=f"answer{row}" + (f", intercept{row}" if fits else ""),
