@@ -29,11 +29,12 @@ def gram_in_sweeps(work: WorkingSet) -> float:
         entries = int((columns.stops - columns.starts).sum())
         sweep = _SPARSE_ENTRY * entries + _SPARSE_COLUMN * width
         build = (_SPARSE_GRAM_PRODUCT * entries / width + _GRAM_ENTRY) * (width**2 - known**2)
-    return (build + _GRAM_ENTRY * width**2 + _FACTOR * (width**3 - known**3)) / (sweep + _SWEEP_OVERHEAD)
+    solve = _GRAM_ENTRY * width**2 + _FACTOR * (width**3 - known**3)
+    return float((build + solve) / (sweep + _SWEEP_OVERHEAD))
 
 
 def sketch_pays(work: WorkingSet, budget: float, support: int) -> bool:
-    """Whether a few sweeps are cheap beside the Gram matrix, and tell anything: near n columns they do not."""
+    """Whether a few sweeps are cheap beside the Gram matrix, and can help: near n columns they crawl."""
     return budget > 6 and (support < 0.8 * work.n or work.design.dense is None)
 
 

@@ -54,8 +54,8 @@ def solve(
 
 
 def _solve(design: Design, batch: Batch, starts: Array | None, tol: float, *, chained: bool) -> Solutions:
-    (n, d), count = design.raw.shape, len(batch.levels)
-    coefs = np.zeros((count, d))
+    count = len(batch.levels)
+    coefs = np.zeros((count, len(design.sizes)))
     if starts is not None:
         coefs[: len(starts)] = _useful_starts(design, batch.take(slice(len(starts))), starts)
     if costs.whole_gram_pays(design, batch, chained=chained):

@@ -43,9 +43,10 @@ class _Search:
         self.strictness = 1.0  # Falls when sweeps have stopped too early.
         self.hits = 0.0  # The share of the last newcomers that entered the support.
         self.sketching = not costs.most_columns_enter(design, path, 0)
-        self.work = (
-            WorkingSet(design, coefs[0].nonzero()[0]) if self.sketching else WorkingSet.complete(design)
-        )
+        members = coefs[0].nonzero()[0]
+        if not self.sketching:  # With the strongest first, the others are not sent chasing their signal.
+            members = np.argsort(-np.abs(path.moments[0]) / design.sizes)
+        self.work = WorkingSet(design, members)
         self.coef, coefs[0] = coefs[0, self.work.members], 0.0
         self.residual, scores = np.array(path.values[0]), path.moments[0]
         if np.count_nonzero(self.coef):
@@ -128,9 +129,11 @@ class _Search:
                 guess = coef + (coef - earlier) * (last - level) / (before - last)
                 coef[:] = np.where(guess * coef > 0, guess, 0.0)
                 self.residual = self.work.residuals(batch.take(slice(1)), coef[None])[0]
+        if not coef.any():
+            descend(self.work, level, 1.0, 1.0, coef, self.residual)
         # The gap is about the relative KKT violation times the penalty's share of Q(0).
         share = 2 * level * np.abs(coef) @ self.design.factors[members] / batch.norms[0] ** 2
-        accuracy = self.strictness * self.tol / (max(share, 0.02) if share else 0.5)
+        accuracy = self.strictness * self.tol / max(share, 0.002)
         return descend(self.work, level, accuracy, budget, coef, self.residual)
 
     def _accept(self, batch: Batch, stage: float, coefs: Array, swept: bool) -> None:

@@ -77,8 +77,6 @@ class WorkingSet:
     def columns(self) -> Columns:
         """The members, in place unless the design is in C order."""
         if self.design.columns is None:
-            if not self.block().flags.c_contiguous:  # A complete set, which still views the design.
-                self._block, self._gathered = _NOTHING, 0
             return Columns.dense(self.block())
         return self.design.columns.select(self.members)
 

@@ -1,0 +1,1 @@
+"""Time sparsefit and sparsecheck beside their alternatives. Run `python -m benchmarks --help`."""
