@@ -31,7 +31,7 @@ def quantity(value: Any) -> bool:
 
 def within_range(case: Case) -> bool:
     """Whether floats can steer a search from here, with room for squares."""
-    sizes = (np.abs(np.asarray(value)).max() for value in case.values() if quantity(value))
+    sizes = (np.abs(np.ravel(value)).max() for value in case.values() if quantity(value))
     return all(size == 0 or 1 / _RANGE < size < _RANGE for size in sizes)
 
 
