@@ -33,6 +33,8 @@ def replies(function, *calls, kind=None, reuse=False):
 def test_coefficients_come_in_many_wrappers(answer):
     (reply,) = replies(lambda X, y, tau: answer)
     assert (reply.value.tolist(), reply.value.dtype, reply.gave_up) == ([1, 2], np.float64, False)
+    exec(reply.unwrap, snippet := {"answer": answer})
+    assert list(snippet["answer"]) == [1, 2]
 
 
 @pytest.mark.parametrize(

@@ -33,6 +33,8 @@ def test_floats_survive_both_ways_amid_chatter():
         assert (subject.about.label, subject.about.keywords) == ("echo (2)", {"fit_intercept"})
         reply = subject.call({**CALL, "X": X, "fit_intercept": True})
     assert np.array_equal(reply.value, X) and reply.intercept == 30003
+    exec(f"{subject.about.source}\nanswer = solve(X, X[:, 1], 0.5)\n{reply.unwrap}", snippet := {"X": X})
+    assert np.array_equal(snippet["answer"], X)
 
 
 @pytest.mark.parametrize(

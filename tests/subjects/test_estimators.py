@@ -24,7 +24,7 @@ def test_an_estimator_solves_the_problem_asked_and_stays_as_it_was():
     expected = sparsefit.lasso(**CALL, **OPTIONS)
     np.testing.assert_allclose(plain.value, sparsefit.lasso(**CALL).coef, atol=1e-6)
     np.testing.assert_allclose([*full.value, full.intercept], [*expected.coef, expected.intercept], atol=1e-6)
-    np.testing.assert_array_equal(snippet["solve"](**CALL, **OPTIONS)[0], full.value)
+    np.testing.assert_array_equal(snippet["solve"](**CALL, **OPTIONS).coef_, full.value)
     assert estimator.alpha == 9 and not hasattr(estimator, "coef_")
 
 

@@ -1,7 +1,7 @@
 """Each adapter states the problem rightly, at any scale and with each keyword."""
 
 import os
-from contextlib import ExitStack
+from contextlib import contextmanager
 
 import numpy as np
 import pytest
@@ -21,6 +21,20 @@ SLOW = {"skglm"}
 ALL_PEERS = bool(os.environ.get("SPARSECHECK_ALL_PEERS"))
 
 
+@contextmanager
+def opened(name, kind):
+    if name in SLOW and not ALL_PEERS:
+        pytest.skip("set SPARSECHECK_ALL_PEERS=1")
+    python = os.environ.get("SPARSECHECK_ADELIE_PYTHON") if name == "adelie" else None
+    try:
+        with open_subject(Target(name, kind=kind, python=python)) as subject:
+            yield subject
+    except InputError as error:
+        if "Install it with" not in str(error):
+            raise
+        pytest.skip(str(error))
+
+
 def calls(kind, keywords):
     for unit in (1.0, 1e-2, 1e2):
         values = {
@@ -35,16 +49,7 @@ def calls(kind, keywords):
 
 @pytest.mark.parametrize(("name", "kind"), [(name, kind) for name in PRESETS for kind in PRESETS[name].kinds])
 def test_a_preset_is_right_on_an_everyday_problem(name, kind):
-    if name in SLOW and not ALL_PEERS:
-        pytest.skip("set SPARSECHECK_ALL_PEERS=1")
-    python = os.environ.get("SPARSECHECK_ADELIE_PYTHON") if name == "adelie" else None
-    with ExitStack() as stack:
-        try:
-            subject = stack.enter_context(open_subject(Target(name, kind=kind, python=python)))
-        except InputError as error:
-            if "Install it with" not in str(error):
-                raise
-            pytest.skip(str(error))
+    with opened(name, kind) as subject:
         assert any(version in subject.about.label for version in subject.about.versions.values())
         for call in calls(kind, subject.about.keywords):
             reply = subject.call(call.arguments())
@@ -59,10 +64,13 @@ def test_limits_name_real_features(name):
     assert {*preset.supports, *preset.limits} <= known
 
 
-@pytest.mark.parametrize("kind", PRESETS["reference"].kinds)
-def test_the_quoted_source_gives_the_same_answer(kind):
-    call = next(calls(kind, ()))
-    with open_subject(Target("reference", kind=kind)) as subject:
-        exec(subject.about.source, snippet := {})
-        answer = snippet["solve"](*call.values.values())
-        np.testing.assert_array_equal(getattr(answer, "coef", answer), subject.call(call.arguments()).value)
+@pytest.mark.parametrize(
+    ("name", "kind"), [*(("reference", kind) for kind in PRESETS["reference"].kinds), ("glmnet", "lasso")]
+)
+def test_the_quoted_source_gives_the_same_answer(name, kind):
+    with opened(name, kind) as subject:
+        *_, call = calls(kind, subject.about.keywords & {"fit_intercept"})
+        reply, snippet = subject.call(call.arguments()), {"arguments": call.values}
+        exec(f"{subject.about.source}\nanswer = solve(**arguments)\n{reply.unwrap}", snippet)
+    np.testing.assert_array_equal(snippet["answer"], reply.value)
+    assert reply.intercept is None or np.array_equal(snippet["intercept"], reply.intercept)

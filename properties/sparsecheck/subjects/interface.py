@@ -75,7 +75,8 @@ class Reply:
     warnings: tuple[str, ...] = ()
     changed_inputs: tuple[str, ...] = ()  # the names of the arguments that it modified
     changed_earlier: int = 0  # k > 0: it modified the array that it returned k calls ago
-    seconds: float = 0.0
+    seconds: float = 0.0  # without numba's compilation
+    unwrap: str = ""  # Python that turns the raw `answer` into `answer`, `intercept` and `gap`, if needed
 
 
 class Subject(Protocol):

@@ -7,7 +7,6 @@ import shutil
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import replace
 
 from sparsecheck.errors import InputError
 from sparsecheck.subjects.command_dialect import CommandDialect
@@ -16,7 +15,7 @@ from sparsecheck.subjects.isolated import Dialect, IsolatedSubject
 from sparsecheck.subjects.local import LocalSubject
 from sparsecheck.subjects.presets import PRESETS
 from sparsecheck.subjects.python_dialect import PythonDialect
-from sparsecheck.subjects.snippets import preset_source
+from sparsecheck.subjects.snippets import command_source, preset_source
 
 # A cluster's workers outlive a run, and are never told that it is over.
 MAX_SHARED = 4
@@ -80,22 +79,32 @@ def _preset_dialect(name: str, target: Target, arguments: tuple[str, ...]) -> Di
     kind = kind_of(target)
     if kind not in preset.kinds:
         raise InputError(f"the preset {name} has no {kind} kind, only {' and '.join(preset.kinds)}")
-    known = About(
-        name, name, kind, supports=frozenset(preset.supports), limits=preset.limits, arguments=arguments
-    )
-    if preset.path.suffix == ".R":
-        if target.python:
-            raise InputError(f"the preset {name} runs in R, so --python does not apply")
-        if not shutil.which("Rscript"):
-            raise InputError(f"cannot load {name}: Rscript is missing. Install it with: {preset.install}")
-        return CommandDialect(known, ("Rscript", str(preset.path)), preset.install)
     entry = "solve" if kind == preset.kinds[0] else kind.replace("-", "_")
-    known = replace(known, source=preset_source(preset.path, entry))
-    return PythonDialect(known, f"{preset.path}:{entry}", target.python, preset.distributions, preset.install)
+    known = About(
+        name,
+        name,
+        kind,
+        supports=frozenset(preset.supports),
+        limits=preset.limits,
+        arguments=arguments,
+        source=preset_source(preset.path.with_suffix(".py"), entry),
+    )
+    if preset.path.suffix == ".py":
+        return PythonDialect(
+            known, f"{preset.path}:{entry}", target.python, preset.distributions, preset.install
+        )
+    if target.python:
+        raise InputError(f"the preset {name} runs in R, so --python does not apply")
+    if not shutil.which("Rscript"):
+        raise InputError(f"cannot load {name}: Rscript is missing. Install it with: {preset.install}")
+    return CommandDialect(known, ("Rscript", str(preset.path)), preset.install)
 
 
 def _command_dialect(command: str, target: Target) -> Dialect:
     if not command.strip():
         raise InputError("--command is empty")
-    known = About(command, command, kind_of(target), arguments=("--command", command))
+    kind = kind_of(target)
+    known = About(
+        command, command, kind, arguments=("--command", command), source=command_source(command, kind)
+    )
     return CommandDialect(known, ("/bin/sh", "-c", command))

@@ -7,7 +7,18 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from sparsecheck.subjects.guest.loading import module_of_file
+from sparsecheck.subjects.guest.loading import POSITIONAL, module_of_file
+
+_COMMAND_SOURCE = """\
+import json
+import subprocess
+
+def solve({names}, **keywords):
+    request = dict(kind={kind!r}, **dict(zip("nd", {first}.shape)), {pairs}, **keywords)
+    line = json.dumps(request, default=lambda array: array.astype(float).tolist()) + "\\n"
+    output = subprocess.check_output({command!r}, shell=True, input=line, text=True)
+    return json.JSONDecoder().raw_decode(output, output.rindex("{{"))[0]
+"""
 
 
 def name_of(subject: Any) -> str:
@@ -57,6 +68,15 @@ def estimator_source(subject: Any, adapter: str) -> str:
     except (ValueError, SyntaxError):
         return ""
     return import_source(spec, f"estimator.set_params(**{settings})\n{adapter}")
+
+
+def command_source(command: str, kind: str) -> str:
+    """Python that starts the program for one request."""
+    names = POSITIONAL[kind]
+    pairs = ", ".join(f"{name}={name}" for name in names)
+    return _COMMAND_SOURCE.format(
+        names=", ".join(names), first=names[0], pairs=pairs, kind=kind, command=command
+    )
 
 
 def preset_source(path: Path, entry: str) -> str:

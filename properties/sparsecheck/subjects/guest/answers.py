@@ -9,6 +9,12 @@ import numpy as np
 
 VALUE_NAMES = ("coef", "coef_", "covariance", "covariance_", "value")
 MAX_ENTRIES = 2**24
+_PART_NAMES = {
+    "value": VALUE_NAMES,
+    "intercept": ("intercept", "intercept_"),
+    "gap": ("gap",),
+    "converged": ("converged", "converged_"),
+}
 
 
 class MalformedError(Exception):
@@ -16,30 +22,39 @@ class MalformedError(Exception):
 
 
 def split_answer(answer: Any, may_pair: bool) -> dict[str, Any]:
-    """The subject's own objects for `value` and, where it gave them, `intercept`, `gap` and `converged`."""
+    """The subject's own objects for `value` and, where it gave them, `intercept`, `gap` and `converged`.
+
+    `unwrap` is a line of Python that takes `answer` apart in the same way.
+    """
     if isinstance(answer, np.ndarray):
         return {"value": answer}
-    value = _field(answer, *VALUE_NAMES)
-    if value is not None:
-        return {
-            "value": value,
-            "intercept": _field(answer, "intercept", "intercept_"),
-            "gap": _field(answer, "gap"),
-            "converged": _field(answer, "converged"),
-        }
-    if isinstance(answer, (tuple, list)) and len(answer) == 2 and np.shape(answer[0]) != ():
-        coef, second = answer
-        if may_pair and (
-            np.ndim(coef) > np.ndim(second) or (isinstance(answer, tuple) and np.size(second) == 1)
-        ):
-            return {"value": coef, "intercept": second}
+    parts, expressions = {}, {}
+    for part, names in _PART_NAMES.items():
+        for name in names:
+            found = answer.get(name) if isinstance(answer, Mapping) else getattr(answer, name, None)
+            if found is not None and part not in parts:
+                parts[part] = found
+                expressions[part] = f'answer["{name}"]' if isinstance(answer, Mapping) else f"answer.{name}"
+    if "value" in parts:
+        expressions.pop("converged", None)
+        variables = ", ".join(expressions).replace("value", "answer")
+        return {**parts, "unwrap": f"{variables} = {', '.join(expressions.values())}"}
+    if may_pair and _is_pair(answer):
+        return {"value": answer[0], "intercept": answer[1], "unwrap": "answer, intercept = answer"}
     return {"value": answer}
+
+
+def _is_pair(answer: Any) -> bool:
+    """Whether it is (coef, intercept), rather than two coefficients or a path of two rows."""
+    if not isinstance(answer, (tuple, list)) or len(answer) != 2 or np.ndim(answer[0]) == 0:
+        return False
+    return np.ndim(answer[0]) > np.ndim(answer[1]) or (isinstance(answer, tuple) and np.size(answer[1]) == 1)
 
 
 def read_answer(parts: Mapping[str, Any], with_intercept: bool) -> dict[str, Any]:
     """Copies of the parts, as the fields of a reply."""
     value = _floats(parts["value"])
-    fields: dict[str, Any] = {"value": value}
+    fields: dict[str, Any] = {"value": value, "unwrap": parts.get("unwrap", "")}
     intercept = None if parts.get("intercept") is None else _floats(parts["intercept"])
     if with_intercept:
         if intercept is None:
@@ -52,14 +67,6 @@ def read_answer(parts: Mapping[str, Any], with_intercept: bool) -> dict[str, Any
     if parts.get("converged") is not None:
         fields["gave_up"] = not _floats(parts["converged"]).all()
     return fields
-
-
-def _field(answer: Any, *names: str) -> Any:
-    for name in names:
-        found = answer.get(name) if isinstance(answer, Mapping) else getattr(answer, name, None)
-        if found is not None:
-            return found
-    return None
 
 
 def _floats(value: Any) -> Any:

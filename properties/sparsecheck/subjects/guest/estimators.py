@@ -5,12 +5,14 @@ from __future__ import annotations
 import copy
 import inspect
 import warnings
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from .loading import Loaded, SetupError, load_function
 
+_FITTED = ("coef_", "intercept_", "converged_")
 _LASSO_ADAPTER = """\
 def solve(X, y, tau, start=None, fit_intercept=False, **fit):
     model = copy.deepcopy(estimator)
@@ -19,7 +21,7 @@ def solve(X, y, tau, start=None, fit_intercept=False, **fit):
     if start is not None:
         model.fit(X, y, **fit).coef_[...] = start
     model.fit(X, y, **fit)
-    return (model.coef_, model.intercept_) if fit_intercept else model.coef_
+    return model
 """
 _ADAPTERS = {
     "lasso": _LASSO_ADAPTER,
@@ -59,11 +61,8 @@ def load(subject: Any, kind: str) -> Loaded:
                 _fit(model, X, y, **fit)
             model.coef_ = np.array(start, dtype=np.asarray(model.coef_).dtype)
         _fit(model, X, y, **fit)
-        return {
-            "coef": model.coef_,
-            "intercept": getattr(model, "intercept_", None),
-            "converged": getattr(model, "converged_", None),
-        }
+        # Not the model itself, whose `gap`, if it has one, is in units of its own.
+        return SimpleNamespace(**{name: getattr(model, name, None) for name in _FITTED})
 
     keywords = tuple(name for name, offer in offered.items() if offer)
     return Loaded(solve, keywords, caveat=_caveat(estimator, settings), adapter=adapter)

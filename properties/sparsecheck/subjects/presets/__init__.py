@@ -37,7 +37,7 @@ PRESETS = {
     ),
     "sklearn": Preset("sklearn_lasso.py", ("scikit-learn",), supports=_SPARSE, limits=_NARROW_INDICES),
     "sklearn-lars": Preset("sklearn_lars.py", ("scikit-learn",), supports=("unsorted-taus",)),
-    "celer": Preset("celer_lasso.py", ("celer",), supports=_SPARSE, limits=_NARROW_INDICES),
+    "celer": Preset("celer_lasso.py", ("celer",), supports=("unsorted-taus",), limits=_NARROW_INDICES),
     "skglm": Preset("skglm_lasso.py", ("skglm",), limits=_NARROW_INDICES),
     "glum": Preset("glum_lasso.py", ("glum",)),
     "statsmodels": Preset("statsmodels_lasso.py", ("statsmodels",), ("lasso",)),

@@ -10,9 +10,9 @@ BUDGET = {"max_iter": 50, "max_epochs": 300}
 
 
 def tolerance(X: Any, y: Any, tau: float) -> float:
-    # A violation of v costs at most about 2v/tau of Q(0). The floor is what the dtype can reach.
+    # A violation of v costs at most about 2v/tau of Q(0). The floor keeps it clear of rounding noise.
     tau_max = np.abs(X.T @ y.astype(float)).max() / len(y)
-    return float(max(1e-9 * tau, (1e-6 if X.dtype == np.float32 else 1e-13) * tau_max))
+    return float(max(1e-9 * tau, (1e-6 if X.dtype == np.float32 else 1e-10) * tau_max))
 
 
 def solve(X: Any, y: Any, tau: float, start: Any = None, fit_intercept: bool = False) -> Any:
