@@ -67,3 +67,34 @@ def test_the_audit_says_that_a_witness_was_searched():
     result = audit(INVENTIONS["kantorovich"], constants={"C": 1.53}, run=Run(jobs=1)).results[0]
     assert result.figures["outcome"] == "refuted"
     assert result.counterexamples[0].headline.startswith("found by search")
+
+
+ODD_VALUES = [
+    Fraction(1, 3),
+    Fraction(10**400),
+    1e-300,
+    0.0,
+    3,
+    "text",
+    None,
+    (),
+    (0.5, Fraction(1, 2)),
+    ((1, 2), (3,)),
+    np.zeros((0, 2)),
+    np.array([True, False]),
+    np.array([1e-300, 1e100]),
+    np.array([[Fraction(1, 7), 2], [2, 0]], object),
+    np.arange(8).reshape(2, 2, 2),
+    np.array([3, 1], np.uint64),
+]
+
+
+@pytest.mark.parametrize("stride", [0, 1])
+@pytest.mark.parametrize("first", range(len(ODD_VALUES)))
+def test_any_plain_data_may_ride_along_in_a_case(first, stride):
+    def with_an_odd_field(case):
+        return {**case, "odd": ODD_VALUES[first - stride * (case["x"] > 5)]}
+
+    property = INVENTIONS["against_zero"]
+    _, verdict = search(replace(property, cases=property.cases.map(with_an_odd_field)), evaluations=100)
+    assert verdict is None or not verdict.broken

@@ -151,5 +151,6 @@ NET_LEMMA_SHARP = Property(
     cases,
     constructions=constructions,
     sharp=[_FACTOR],
-    seconds=3,
+    search=0,  # it would retrace the search of the stated claim
+    seconds=2,
 )

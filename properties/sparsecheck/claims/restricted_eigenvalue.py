@@ -209,6 +209,6 @@ RESTRICTED_EIGENVALUE_SHARP = Property(
     cases,
     sharp=[_KAPPA2],
     # The ratio is that of the stated claim times a constant, so a second search would retrace the first.
-    search=1,
+    search=0,
     seconds=3,
 )

@@ -29,6 +29,7 @@ _MOST_STRETCHES = 7
 # A climb ends after this many steps in a row that raise the ratio by less than this share.
 _PATIENCE = 4
 _PROGRESS = 3e-4
+_BRISK = 0.02
 # A ratio this far past 1 survives coarse rounding, and nothing is learnt by raising it further.
 REFUTING = 1.01
 # A ratio past 1 by less than this may be owed to an equality that is only nearly met.
@@ -60,6 +61,11 @@ class Climb:
     def promise(self) -> float:
         """Where one more step would lead."""
         return self.best.reading.gain + self._rise
+
+    @property
+    def rising(self) -> bool:
+        """Whether the climb was cut short in the middle of real progress."""
+        return self._rise > _BRISK * abs(self.best.reading.gain)
 
     @property
     def equality_slopes(self) -> Floats:

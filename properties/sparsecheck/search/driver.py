@@ -52,25 +52,39 @@ def extremes(
     """
     judge, rng = Judge(claim, conclusion, derive), np.random.default_rng(seed)
     cases = [(case, verdict) for case, verdict in cases if within_range(case)]
+    with np.errstate(all="ignore"):  # What overflows is not finite, and is turned down as such.
+        climbs = _climbs(judge, cases, evaluations, rng)
+        for climb in sorted(climbs, key=lambda climb: -climb.best.reading.gain)[:2]:
+            if (visit := simplest(climb, _FOR_ROUNDING * evaluations)) is not None:
+                return Found(visit.outcome.case, judge.calls)
+    return Found(None, judge.calls)
+
+
+def _climbs(
+    judge: Judge, cases: Sequence[tuple[Case, Comparison]], evaluations: int, rng: np.random.Generator
+) -> list[Climb]:
+    """Climb a little from each start, then on from the highest."""
+
+    def left() -> float:
+        refuted = any(climb.best.reading.gain >= REFUTING for climb in climbs)
+        return 0 if refuted else (1 - _FOR_ROUNDING) * evaluations - judge.spent
+
+    climbs: list[Climb] = []
     starts = _starts(cases, evaluations)
     habits = survey([case for case, _ in cases]) if starts else {}
-    climbs: list[Climb] = []
     for case in starts:
         if judge.spent >= _FOR_STARTS * evaluations or any(c.best.reading.gain > PAST_ONE for c in climbs):
             break
         space = explore(judge, case, habits, rng)
         if space is not None and (start := space.visit(space.start)) is not None:
-            climbs.append(Climb(space, start))
-            _kick(climbs[-1], _KICKS[0], _FOR_ONE_START * evaluations, rng)
-    climbs.sort(key=lambda climb: -climb.promise)
+            climbs.append(climb := Climb(space, start))
+            _kick(climb, _KICKS[0], _FOR_ONE_START * evaluations, rng)
+            # A large case that leads and is still rising is a better bet than another start.
+            if climb.rising and climb is max(climbs, key=lambda each: each.promise):
+                _kick(climb, _KICKS[0], left(), rng)
     for size in _KICKS if climbs else ():
-        left = (1 - _FOR_ROUNDING) * evaluations - judge.spent
-        if left > 0 and all(climb.best.reading.gain < REFUTING for climb in climbs):
-            _kick(climbs[0], size, left, rng)
-    for climb in sorted(climbs, key=lambda climb: -climb.best.reading.gain)[:2]:
-        if (visit := simplest(climb, _FOR_ROUNDING * evaluations)) is not None:
-            return Found(visit.outcome.case, judge.calls)
-    return Found(None, judge.calls)
+        _kick(max(climbs, key=lambda climb: climb.promise), size, left(), rng)
+    return climbs
 
 
 def _kick(climb: Climb, size: float, allowance: float, rng: np.random.Generator) -> None:
