@@ -42,7 +42,9 @@ def _case(kind, excluded, family, seed, index):
 
 
 def _broken(kind, call, reply, easy):
-    answer = [None if part is None else (part.shape, part.tobytes()) for part in (reply.value, reply.intercept)]
+    answer = [
+        None if part is None else (part.shape, part.tobytes()) for part in (reply.value, reply.intercept)
+    ]
     key = (call, *answer, reply.gap, reply.gave_up, reply.fault, reply.changed_inputs, reply.changed_earlier)
     if key not in _verdicts:
         verdicts = judge_call(kind, call, reply, DEFAULT_TOL, easy=easy).values()

@@ -177,12 +177,12 @@ def _why_stop(block: Block, family: Family, ledger: _Ledger, replies: list[Reply
 
 
 def _is_erratic(bench: Bench, witness: Witness, verdict: Verdict, earlier: list[Failure]) -> bool:
-    if witness.symptom.text == "timeout":
+    if witness.symptom.ends_the_process:
         return False
     tried = [failure.erratic for failure in earlier if failure.symptom == witness.symptom]
     if len(tried) >= RETRIED_FAILURES:
         return 2 * sum(tried[:RETRIED_FAILURES]) > RETRIED_FAILURES
-    for _ in range(1 if witness.symptom.ends_the_process else RETRIES):
+    for _ in range(RETRIES):
         again = bench.sight(witness)
         if again is None or not math.isclose(again.verdict.error or 0, verdict.error or 0, rel_tol=0.1):
             return True

@@ -57,11 +57,28 @@ def unexamined(bench: Bench, failures: Sequence[Failure]) -> list[Cause]:
     return [Cause(Exhibit(seen, seen.witness.case[-1].shape, None), frozenset(), list(failures))]
 
 
-def diagnose(bench: Bench, failures: Sequence[Failure], judged: Mapping[str, int]) -> list[Cause]:
-    """`judged` has the number of calls made in each family."""
-    remaining, deadline = by_promise(failures, judged), time.monotonic() + DIAGNOSIS_SECONDS
-    spacing = math.ceil(sum(judged.values()) / len(failures))
-    if explanation := _explanation(bench, remaining) or _looseness(remaining):
+def diagnose(
+    bench: Bench, failures: Sequence[Failure], judged: Mapping[str, int], known: Sequence[frozenset[str]]
+) -> list[Cause]:
+    """`judged` has the number of calls made in each family, and `known` the triggers of known faults."""
+    # A failure that also sets off a known fault would shrink to that one.
+    clean = [
+        each for each in failures if not any(triggers <= each.features for triggers in known if triggers)
+    ]
+    causes = _causes(
+        bench, by_promise(clean or failures, judged), math.ceil(sum(judged.values()) / len(failures))
+    )
+    placed = {failure for cause in causes for failure in cause.failures}
+    for failure in failures:
+        if failure not in placed:
+            min(causes, key=lambda cause: len(cause.triggers - failure.features)).failures.append(failure)
+    return causes
+
+
+def _causes(bench: Bench, remaining: list[Failure], spacing: int) -> list[Cause]:
+    """Stops when shrinking finds nothing new, and may leave failures without a cause."""
+    deadline = time.monotonic() + DIAGNOSIS_SECONDS
+    if explanation := _explanation(bench, remaining) or _looseness(bench, remaining):
         # Every family fails, so the plainest failure makes the best start.
         first = min(remaining, key=lambda each: (each.erratic, each.position, len(each.features), each.size))
         cause = _cause_of(bench, first, [], spacing)
@@ -78,8 +95,6 @@ def diagnose(bench: Bench, failures: Sequence[Failure], judged: Mapping[str, int
         remaining = [each for each in remaining if each not in taken]
         if time.monotonic() > deadline or first.symptom.text == "timeout":
             break
-    for failure in remaining:
-        min(causes, key=lambda cause: len(cause.triggers - failure.features)).failures.append(failure)
     for cause in causes if len(causes) > 1 else ():
         cause.explanation = _explanation(bench, cause.failures)
     return causes
@@ -126,8 +141,10 @@ def _explanation(bench: Bench, failures: Sequence[Failure]) -> str:
     return kind.explain([as_seen(bench, failure).verdict for failure in sample], bench.tol)
 
 
-def _looseness(failures: Sequence[Failure]) -> str:
+def _looseness(bench: Bench, failures: Sequence[Failure]) -> str:
     """Small errors in many families are a tolerance. In one or two, they are a fault of their own."""
+    if failures[0].symptom.law != bench.scope.kind.own_laws[0]:
+        return ""
     worst = max(math.inf if failure.error is None else failure.error for failure in failures)
     if not 0 < 1.1 * worst < LOOSEST or len({failure.family for failure in failures}) < 5:
         return ""

@@ -157,7 +157,17 @@ def _diagnose(
     for failure in (each for found in everything for each in found.failures if each not in comparison.known):
         by_symptom.setdefault(failure.symptom, []).append(failure)
     groups = sorted(by_symptom.values(), key=len, reverse=True)
-    inquiries = [tasks.Inquiry(bench, about, group, judged) for group in groups]
+    known = dict.fromkeys(comparison.known.values())
+    inquiries = [
+        tasks.Inquiry(
+            bench,
+            about,
+            group,
+            judged,
+            [each.triggers for each in known if each.witness.symptom == group[0].symptom],
+        )
+        for group in groups
+    ]
     answers = runner.map(tasks.investigate, inquiries[:MOST_SYMPTOMS])
     findings = []
     for inquiry, answer in zip(inquiries, answers + [None] * len(inquiries[MOST_SYMPTOMS:]), strict=True):

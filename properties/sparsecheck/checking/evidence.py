@@ -36,7 +36,7 @@ def counterexample(
         evidence="\n".join(lines),
         record={**witness_record(kind, witness), "subject": about.label, "proof": proof.data},
         replay=("replay", *about.arguments, THIS_FILE) if about.arguments else (),
-        snippet=snippet(kind, about, witness, proof.assertion),
+        snippet=snippet(about, found, proof.assertion),
     )
 
 

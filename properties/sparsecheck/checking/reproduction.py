@@ -42,7 +42,9 @@ def reproduce(bench: Bench, failure: Failure, seen: Sighting, spacing: int) -> E
         if found := afresh(bench, witness):
             small = shrink(bench, found)
             # Shrinking runs in one process, so it may have leant on what its own earlier calls left behind.
-            return Exhibit(small if small is found or afresh(bench, small.witness) else found, shape, True)
+            if small is not found and not afresh(bench, small.witness):
+                small = shrink(bench, found, isolated=True) if bench.can_restart else found
+            return Exhibit(small, shape, True)
     return Exhibit(replace(seen, witness=replace(seen.witness, repeat=MOST_REPEATS)), shape, False)
 
 

@@ -1,6 +1,7 @@
 """Shrink a failure greedily, keeping its symptom and staying within the run's scope."""
 
 import hashlib
+import math
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -9,13 +10,14 @@ import numpy as np
 
 from sparsecheck.checking.kinds.kind import Kind, Move
 from sparsecheck.checking.moves import complexity, plainer, rounder, smaller, tidier
-from sparsecheck.checking.trial import Bench, Sighting
+from sparsecheck.checking.trial import Bench, Sighting, Witness
 from sparsecheck.families.calls import Call, Case
 
 # The count is the budget. The clock only stops a subject that is slow, crashes or hangs.
 SHRINK_CALLS = 700
 SHRINK_SECONDS = 12.0
-ERRATIC_SHRINK_CALLS = 5000  # where each candidate has to be tried many times
+ERRATIC_SHRINK_CALLS = 6000  # where each candidate has to be tried many times
+ISOLATED_SHRINK_CALLS = 60
 
 # An error is not allowed to shrink below this, or a tenth of the original, so that it stays convincing.
 CONVINCING_ERROR = 1e-3
@@ -33,11 +35,12 @@ def fingerprint(case: Case) -> str:
     return digest.hexdigest()[:16]
 
 
-def shrink(bench: Bench, found: Sighting, *, effort: float = 1.0) -> Sighting:
-    """`effort` is the share of the usual budget to spend."""
+def shrink(bench: Bench, found: Sighting, *, effort: float = 1.0, isolated: bool = False) -> Sighting:
+    """`effort` is the share of the usual budget to spend. `isolated` gives each candidate a new process."""
     calls = effort * (SHRINK_CALLS if found.witness.repeat == 1 else ERRATIC_SHRINK_CALLS)
+    calls = min(calls, ISOLATED_SHRINK_CALLS) if isolated else calls
     floor = min((found.verdict.error or 0.0) / 10, CONVINCING_ERROR)
-    search = _Search(bench, found, floor, calls, time.monotonic() + effort * SHRINK_SECONDS)
+    search = _Search(bench, found, floor, calls, time.monotonic() + effort * SHRINK_SECONDS, isolated)
     while True:
         before = search.best
         for moves in PASSES:
@@ -61,6 +64,7 @@ class _Search:
     floor: float
     calls_left: float
     deadline: float
+    isolated: bool
     tried: set[str] = field(default_factory=set)
 
     def improve(self, moves: Pass) -> bool:
@@ -68,7 +72,6 @@ class _Search:
         witness = self.best.witness
         features_of = self.bench.scope.kind.features_of
         current, features = complexity(witness.case), features_of(witness.case)
-        timeout = self.bench.brief_timeout / 2 if witness.symptom.text == "timeout" else None
         for case in self._candidates(moves):
             if self.calls_left <= 0 or time.monotonic() > self.deadline:
                 return False
@@ -80,12 +83,23 @@ class _Search:
             # Gaining a feature, such as a tie, could swap this fault for another with the same symptom.
             if not features_of(case) <= features:
                 continue
-            self.calls_left -= len(case) * witness.repeat
-            found = self.bench.sight(replace(witness, case=case), timeout)
+            found = self.sight(replace(witness, case=case))
+            # A repeat count is ten times the tries that a failure takes on average.
+            self.calls_left -= len(case) * (math.ceil(witness.repeat / 10) if found else witness.repeat)
             if found is not None and (found.verdict.error or 0.0) >= self.floor:
                 self.best = found
                 return True
         return False
+
+    def sight(self, witness: Witness) -> Sighting | None:
+        bench = self.bench
+        if self.isolated:
+            bench.subject.restart()
+        elif len(witness.case) > 1:
+            # An unrelated call displaces what the last candidate left in a cache of one entry.
+            for call in bench.scope.case(bench.scope.kind.families[0], 0, 0):
+                bench.call(call)
+        return bench.sight(witness, bench.brief_timeout / 2 if witness.symptom.text == "timeout" else None)
 
     def _candidates(self, moves: Pass) -> Iterator[Case]:
         kind, case = self.bench.scope.kind, self.best.witness.case

@@ -4,7 +4,7 @@ import inspect
 import textwrap
 
 from sparsecheck.checking.kinds.kind import Kind
-from sparsecheck.checking.trial import Sighting, Witness
+from sparsecheck.checking.trial import Sighting
 from sparsecheck.families.calls import KEYWORDS, Call
 from sparsecheck.families.forms import SPARSE_FORMATS, dtype_of, layouts_of
 from sparsecheck.laws.conduct import ANSWERS_UNCHANGED, INPUTS_UNCHANGED
@@ -33,20 +33,25 @@ def conduct_assertion(kind: Kind, found: Sighting) -> str:
     if law == ANSWERS_UNCHANGED:
         return 'assert all(np.array_equal(*pair) for pair in earlier), "an earlier answer was changed"'
     shape = kind.answer_shape(call)
+    if "fit_intercept" in call.values and found.reply.fault == "malformed":
+        return 'assert isinstance(answer, tuple) and len(answer) == 2, "expected (coef, intercept)"'
+    if found.reply.fault and found.reply.fault != "malformed":
+        return "# The last call should return."
     lines = [
         f"assert np.shape(answer) == {shape}, np.shape(answer)",
         "assert np.isfinite(answer).all(), answer",
     ]
-    if "fit_intercept" in call.values:
+    if found.reply.intercept is not None:
         lines.append(
             f"assert np.shape(intercept) == {shape[:-1]} and np.isfinite(intercept).all(), intercept"
         )
     return "\n".join(lines)
 
 
-def snippet(kind: Kind, about: About, witness: Witness, assertion: str) -> str:
+def snippet(about: About, found: Sighting, assertion: str) -> str:
     if not assertion:
         return ""
+    witness = found.witness
     case, law = witness.case, witness.symptom.law
     inline = sum(array.size for call in case for array in call.arrays.values()) <= MOST_ENTRIES
     layouts = dict.fromkeys(
@@ -61,7 +66,9 @@ def snippet(kind: Kind, about: About, witness: Witness, assertion: str) -> str:
         body += _assignments(call, case[number - 1] if number else None, None if inline else number)
         if last and law == INPUTS_UNCHANGED:
             body.append(f"before = {witness.symptom.text.split()[-1]}.copy()")
-        body += _invocation(call, gap=last and "gap" in assertion)
+        body.append(_invocation(call))
+        if found.reply.unwrap and (last or law == ANSWERS_UNCHANGED):
+            body.append(found.reply.unwrap)
         if law == ANSWERS_UNCHANGED:
             body.append("earlier.append((answer, np.array(answer)))")
         body.append("")
@@ -98,15 +105,6 @@ def _assignments(call: Call, previous: Call | None, number: int | None) -> list[
     return lines
 
 
-def _invocation(call: Call, *, gap: bool) -> list[str]:
+def _invocation(call: Call) -> str:
     spelt = {name: f"{name}={'True' if name == 'fit_intercept' else name}" for name in KEYWORDS}
-    lines = [f"answer = solve({', '.join(spelt.get(name, name) for name in call.values)})"]
-    if gap:
-        lines.append('gap = answer["gap"] if isinstance(answer, dict) else answer.gap')
-    if "fit_intercept" in call.values:
-        lines.append(
-            'answer, intercept = (answer.coef, answer.intercept) if hasattr(answer, "coef") else answer'
-        )
-    else:
-        lines.append('answer = getattr(answer, "coef", answer)')
-    return lines
+    return f"answer = solve({', '.join(spelt.get(name, name) for name in call.values)})"

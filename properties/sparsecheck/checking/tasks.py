@@ -35,10 +35,11 @@ class Inquiry:
     about: About
     failures: Sequence[Failure]
     judged: Mapping[str, int]  # by family
+    known: Sequence[frozenset[str]] = ()  # the triggers of the baseline's faults with this symptom
 
 
 def investigate(inquiry: Inquiry) -> list[Finding]:
-    return written_up(inquiry, diagnose(inquiry.bench, inquiry.failures, inquiry.judged))
+    return written_up(inquiry, diagnose(inquiry.bench, inquiry.failures, inquiry.judged, inquiry.known))
 
 
 def written_up(inquiry: Inquiry, causes: Sequence[Cause]) -> list[Finding]:

@@ -137,12 +137,6 @@ LASSO_FEATURES = (
     Feature("intercept", "an intercept", _passes("fit_intercept"), keyword="fit_intercept"),
     Feature("warm-start", "a starting point", _passes("start"), keyword="start"),
     Feature("sparse", "a SciPy sparse array or matrix", _has(*SPARSE_FORMATS), default=False),
-    Feature(
-        "sparse-weights",
-        "sample weights on a sparse matrix",
-        lambda call: _has(*SPARSE_FORMATS)(call) and "sample_weight" in call.values,
-        part_of="sparse",
-    ),
     Feature("sparse-coo", "COO format", _has("coo"), part_of="sparse"),
     Feature("sparse-int64", "64-bit indices", _has("int64_indices"), part_of="sparse"),
     Feature(

@@ -43,10 +43,9 @@ _SPREADS: dict[str, Callable[[Floats], Floats]] = {
 def explain(verdicts: Sequence[Verdict], tol: float) -> str:
     # An absurd answer fits no story, and would overflow on the way.
     answers: list[Beaten] = [each.detail for each in verdicts if np.abs(each.detail.point.coef).max() < 1e50]
-    if len(answers) < LEAST_ANSWERS:
+    # Zero is optimal for too many problems to tell them apart.
+    if len(answers) < LEAST_ANSWERS or not any(each.point.coef.any() for each in answers):
         return ""
-    if not any(each.point.coef.any() for each in answers):
-        return f"All {len(answers)} wrong answers examined are zero."
     for words, story in _stories(answers):
         if fitted := _fitted(story, answers, tol):
             share = "All" if fitted == len(answers) else f"{fitted} of the"

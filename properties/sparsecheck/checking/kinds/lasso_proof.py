@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from sparsecheck.checking.display import number, vector
+from sparsecheck.checking.display import MOST_SHOWN, number, vector
 from sparsecheck.checking.kinds.kind import Proof
 from sparsecheck.families.calls import Call
 from sparsecheck.families.problems import problem_of
@@ -52,6 +52,11 @@ def prove(call: Call, reply: Reply, verdict: Verdict) -> Proof:
         f"better     {shown[1]:{width}}   objective {ours:.{digits}g}   (exact; {_opinion(problem, found)})",
         summary,
     ]
+    if len(better.coef) > MOST_SHOWN:
+        j = int(np.abs(better.coef - found.point.coef).argmax())
+        lines.append(
+            f"furthest   coef[{j}] = {vector(found.point.coef[j])}, against {vector(better.coef[j])}"
+        )
     data = {"tau": problem.tau, "returned": _record(found.point), "better": _record(better)}
     margin = min(theirs - ours, ours or 1.0) / 2
     if reply.gap is not None and verdict.symptom.startswith("reports"):

@@ -1,0 +1,46 @@
+"""Short runs, for tests that need the whole engine but not every family."""
+
+import numpy as np
+
+from sparsecheck import check_solver
+from sparsecheck.checking.kinds import KINDS
+from sparsecheck.checking.records import read_witness
+from sparsecheck.checking.trial import judge_call
+from sparsecheck.families.problems import lasso_call
+from sparsecheck.subjects import Reply
+
+LASSO = KINDS["lasso"]
+
+
+def all_but(*families):
+    """For `without`. A family that shares its name with a feature takes the feature with it."""
+    return [family.name for family in LASSO.families if family.name not in families]
+
+
+def check_on(solve, *families, **options):
+    return check_solver(solve, without=all_but(*families), **options)
+
+
+def counterexamples(report):
+    return [found for result in report.results for found in result.counterexamples]
+
+
+def calls_of(found):
+    return read_witness(found.record)[1].case
+
+
+def statuses(report):
+    return {result.id: result.status for result in report.results}
+
+
+def problem(X, y, tau, **options):
+    return lasso_call(np.array(X, float), np.array(y, float), tau).changed(**options)
+
+
+def verdicts(call, coef, *, tol=1e-8, easy=False, **reply):
+    value = coef if isinstance(coef, np.ndarray) else np.array(coef, float)
+    return judge_call(LASSO, call, Reply(value=value, **reply), tol, easy=easy)
+
+
+def outcome(call, coef, **options):
+    return verdicts(call, coef, **options)["optimal"].outcome
