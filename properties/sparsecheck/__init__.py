@@ -7,7 +7,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from sparsecheck.analysis import certify as certify
+    from sparsecheck.analysis import design as design
+    from sparsecheck.auditing import audit as audit
+    from sparsecheck.checking import check_solver as check_solver
     from sparsecheck.errors import InputError as InputError
+    from sparsecheck.pytest_checks import parametrize_with_checks as parametrize_with_checks
     from sparsecheck.reporting.results import Report as Report
 
 _HOMES = {

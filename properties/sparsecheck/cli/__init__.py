@@ -5,16 +5,13 @@ import os
 import signal
 import sys
 import traceback
-from importlib import import_module
-from importlib.util import find_spec
 
 import click
 
+from sparsecheck.cli import audit, certify, check, design, replay, vectors
 from sparsecheck.errors import InputError
 from sparsecheck.reporting.text import visible
 from sparsecheck.runner import SINGLE_THREADED
-
-COMMANDS = ("audit", "check", "replay", "vectors", "certify", "design")
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -29,9 +26,8 @@ def sparsecheck(context: click.Context) -> None:
         os.environ.update(SINGLE_THREADED)
 
 
-for _name in COMMANDS:
-    if find_spec(f"sparsecheck.cli.{_name}"):
-        sparsecheck.add_command(getattr(import_module(f"sparsecheck.cli.{_name}"), _name))
+for _command in (audit.audit, check.check, replay.replay, vectors.vectors, certify.certify, design.design):
+    sparsecheck.add_command(_command)
 
 
 def main() -> None:

@@ -47,13 +47,14 @@ def html(report: Report, out: Path | None, versions: Mapping[str, str]) -> str:
 
 def measured_bounds(report: Report, only: str | None = None) -> list[tuple[str, Bound]]:
     """The labelled rows of a closeness picture: one claim's bounds, or all that have a sharp constant."""
-    return [
-        (bound.name if only else f"{result.id}: {bound.constant or bound.name}", bound)
-        for result in report.results
-        if result.claim
-        for bound in result.claim.bounds
-        if bound.closest is not None and (result.id == only if only else bound.sharp)
-    ]
+    rows: dict[tuple[str, str], tuple[str, Bound]] = {}
+    for result in report.results:
+        for bound in result.claim.bounds if result.claim else ():
+            if bound.closest is not None and (result.id == only if only else bound.sharp):
+                # An inequality is listed for each of its constants, with the same cases.
+                label = bound.name if only else f"{result.id}: {bound.constant}"
+                rows.setdefault((result.id, bound.name), (label, bound))
+    return list(rows.values())
 
 
 def _data_url(svg: bytes) -> str:

@@ -99,15 +99,16 @@ def claim_sections(claim: ClaimDetails) -> list[Section]:
     ]
     for bound in claim.bounds:
         facts = {
-            "Inequality": bound.statement,
-            f"Stated {bound.constant}": bound.stated,
+            "Statement": bound.statement,
+            "Stated": bound.stated,
             "Best known": bound.sharp,
             "Closest case": number(bound.closest) + (f" ({bound.origin})" if bound.origin else ""),
             "Proved": bound.proved,
             "Shown by a witness": bound.witnessed,
             "Not refuted by search": bound.searched,
         }
-        sections.append(Section(f"Bound: {bound.name}", tuple(f"{k}: {v}" for k, v in facts.items() if v)))
+        heading = f"Bound: {bound.name}" + (f", in {bound.constant}" if bound.constant else "")
+        sections.append(Section(heading, tuple(f"{label}: {fact}" for label, fact in facts.items() if fact)))
     sections += [
         _table("Rates", ("error", "against", "exponent", "interval", "expected"), rates),
         Section("Remarks, verified on this run", claim.remarks),

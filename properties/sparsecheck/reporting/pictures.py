@@ -64,27 +64,29 @@ def closeness(bounds: Sequence[tuple[str, Bound]]) -> bytes:
 
     with _style():
         height = 0.85 + 0.26 * len(bounds)
-        figure = Figure(figsize=(8, height))
-        axes = figure.add_axes((0.36, 0.45 / height, 0.62, 1 - 0.8 / height))
+        labels = [one_line(label)[:52] for label, _ in bounds]
+        margin = 0.2 + 0.065 * max(map(len, labels))
+        figure = Figure(figsize=(width := margin + 4.6, height))
+        axes = figure.add_axes((margin / width, 0.45 / height, 4.5 / width, 1 - 0.8 / height))
         cases = [(clip(ratio), row) for row, (_, bound) in enumerate(bounds) for ratio in bound.ratios[::4]]
         closest = [(clip(b.closest), row) for row, (_, b) in enumerate(bounds) if b.closest is not None]
         sharp = [(clip(b.sharp_ratio), row) for row, (_, b) in enumerate(bounds) if b.sharp_ratio is not None]
         for points, label, marker, colour, size, alpha in [
             (cases, "cases", "|", CASES, 8, 0.35),
             (closest, "closest case", "o", CASES, 5, 1.0),
-            (sharp, "sharp constant", "D", SHARP, 8, 1.0),
+            (sharp, "sharp", "D", SHARP, 8, 1.0),
         ]:
             if points:
                 face = "none" if marker == "D" else colour
                 xs, ys = zip(*points, strict=True)
                 axes.plot(xs, ys, marker, color=colour, mfc=face, ms=size, alpha=alpha, label=label)
-        axes.axvline(1, color=STATED, linewidth=1, label="stated bound", zorder=0)
+        axes.axvline(1, color=STATED, linewidth=1, label="stated", zorder=0)
         axes.set_xscale("log")
         axes.set_xlim(SMALLEST_RATIO * 0.85, max([1.0, *(ratio for ratio, _ in closest)]) * 1.3)
         axes.set_ylim(len(bounds) - 0.4, -0.6)
         axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
         axes.xaxis.set_minor_locator(NullLocator())
-        axes.set_yticks(range(len(bounds)), [one_line(label)[:52] for label, _ in bounds], fontsize=8)
+        axes.set_yticks(range(len(bounds)), labels, fontsize=8)
         axes.set_xlabel("small side / large side", labelpad=1)
         axes.legend(ncols=4, frameon=False, fontsize=8, loc="lower center", bbox_to_anchor=(0.5, 1))
         return _svg(figure)
@@ -104,7 +106,7 @@ def rate_plot(rate: Rate) -> bytes:
                 axes.loglog(*zip(*points, strict=True), line, color=colour, ms=4, label=label)
                 axes.legend(frameon=False, fontsize=8)
         for axis in (axes.xaxis, axes.yaxis):
-            axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:.3g}"))
+            axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:.4g}"))
             axis.set_minor_locator(NullLocator())
         axes.set_xticks(rate.x[:: 1 + len(rate.x) // 6])
         axes.set_xlabel(one_line(rate.variable), labelpad=1)

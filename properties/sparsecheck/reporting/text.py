@@ -17,8 +17,7 @@ def visible(text: object) -> str:
 
 
 def number(value: float | None) -> str:
-    """Four digits, which never round a ratio onto the bound at 1."""
+    """Four digits, or up to nine where fewer would round a ratio onto the bound at 1."""
     if value is None:
         return ""
-    short = f"{value:.4g}"
-    return repr(value) if short == "1" and abs(value - 1) > 1e-9 else short
+    return next((text for digits in range(4, 10) if (text := f"{value:.{digits}g}") != "1"), "1")
