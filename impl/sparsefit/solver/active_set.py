@@ -21,15 +21,16 @@ from sparsefit.solver.jit import (
     reordering_helper,
 )
 
-SCRATCH_ROWS = 21
 _PANEL = 16  # Columns that join the factor together, and so share one pass over it.
+SCRATCH_ROWS = _PANEL + 4
 _STAGE_RATIO = 0.5  # Far below the current penalty, approach in stages: the support then changes least.
 _STAGE_ACCURACY = 0.1
+_FEW = 8  # With a support this small, a stage needs one sweep, and a Newton step costs about one.
 _SCORE_NOISE = 2.0**-51
 _RIDGE = 2.0**-50
 
 
-@reordering_helper
+@helper
 def _subtract(vector: OutVector, multiple: float, other: Vector) -> None:
     for i in range(len(vector)):
         vector[i] -= multiple * other[i]
@@ -233,14 +234,20 @@ def _sweep(
 
 
 @helper
+def _crawling(worst: float, previous: float, flips: int, support: int, cost: float) -> bool:
+    """Whether the signs have settled, and at this rate more than `cost` sweeps are still needed."""
+    return flips < 3 and (support <= _FEW or math.log(worst) > cost * math.log(previous / worst))
+
+
+@helper
 def _current_level(coef: Vector, scores: Vector, factors: Vector) -> float:
     """The penalty for which `coef` looks like the answer."""
     overall, on_support = 0.0, math.inf
     for j in range(len(coef)):
-        pressure = abs(scores[j]) / factors[j]
-        overall = max(overall, pressure)
+        if abs(scores[j]) > overall * factors[j]:
+            overall = abs(scores[j]) / factors[j]
         if coef[j] != 0:
-            on_support = min(on_support, pressure)
+            on_support = min(on_support, abs(scores[j]) / factors[j])
     return min(overall, on_support)
 
 
@@ -254,6 +261,7 @@ def solve_on_gram(
     accuracy: float,
     chained: bool,
     coefs: OutMatrix,
+    all_scores: OutMatrix,
     factor: OutMatrix,
     order: OutIndices,
     held: int,
@@ -262,47 +270,50 @@ def solve_on_gram(
     """Improve each row of `coefs` until its KKT violations are within `accuracy` of λ, or of rounding.
 
     Row i has c = `moments[i]` and λ = `levels[i] * factors`. If `chained`, it starts from the answer
-    of the row before. Returns the size of the factor.
+    of the row before. `all_scores` receives c − Gθ, computed afresh. Returns the size of the factor.
     """
     width = len(factors)
-    norms, scores, slopes = scratch[_PANEL, :width], scratch[_PANEL + 1, :width], scratch[_PANEL + 2]
-    signs, moved = scratch[_PANEL + 3], scratch[_PANEL + 4]
+    norms, slopes = scratch[_PANEL], scratch[_PANEL + 1]
+    signs, moved = scratch[_PANEL + 2], scratch[_PANEL + 3]
     for j in range(width):
         norms[j] = math.sqrt(max(gram[j, j], 0.0))
     for row in range(len(coefs)):
-        coef, level = coefs[row], levels[row]
+        coef, scores, level = coefs[row], all_scores[row], levels[row]
         if chained and row:
             for j in range(width):
                 coef[j] = coefs[row - 1, j]
         mass = _refresh(gram, moments[row], norms, coef, scores)
         stage = _current_level(coef, scores, factors)
-        last_stage, idle = max(level, _SCORE_NOISE * stage), 0
+        last_stage, idle, fresh = max(level, _SCORE_NOISE * stage), 0, True
         for _ in range(200 + 4 * width):
             noise = _SCORE_NOISE * (response_norms[row] + mass)
             stage = _STAGE_RATIO * stage if _STAGE_RATIO * stage > last_stage else level
             goal = accuracy if stage == level else _STAGE_ACCURACY
-            previous, changes, sweeps = math.inf, 0, 0
+            sweeps, changes, previous = 0, 0, math.inf
             while True:
                 worst, flips, support = _sweep(gram, norms, factors, stage, goal, noise, coef, scores)
-                changes, sweeps = changes + flips, sweeps + 1
-                # Sweep on while, at this rate, that is cheaper than bringing the factor up to date.
-                newton_cost = 3 + 0.15 * (abs(support - held) + changes) * (support + 50) / (width + 50)
-                if worst == 0 or sweeps > newton_cost:
-                    break
-                if flips < 3 and math.log(worst) > newton_cost * math.log(previous / worst):
+                sweeps, changes, fresh = sweeps + 1, changes + flips, fresh and worst == 0
+                solved = worst == 0 or (stage > level and support <= _FEW)
+                # In sweeps, what it would cost to bring the factor up to date and use it.
+                cost = 3 + 0.15 * (abs(support - held) + changes) * (support + 50) / (width + 50)
+                if solved or sweeps > cost or _crawling(worst, previous, flips, support, cost):
                     break
                 previous = worst
-            if worst == 0:
-                if stage == level:
-                    break
+            if solved and stage == level:
+                break
+            if solved:
                 continue
             held = _match_support(gram, coef, factor, order, held, scratch)
-            for j in range(width):
+            for place in range(held):
+                j = order[place]
                 signs[j] = math.copysign(1.0, coef[j])
                 slopes[j] = scores[j] - stage * factors[j] * signs[j]
             held = newton(factor, order, held, slopes, signs, coef, moved, scratch)
-            mass = _refresh(gram, moments[row], norms, coef, scores)
+            mass, fresh = _refresh(gram, moments[row], norms, coef, scores), True
+            # Steps that change no sign and still leave violations are up against the conditioning.
             idle = idle + 1 if stage == level and changes == 0 and held == support else 0
             if idle == 3:
                 break
+        if not fresh:
+            _refresh(gram, moments[row], norms, coef, scores)
     return held

@@ -7,7 +7,7 @@ entries needs no row numbers, so one kernel serves both kinds of matrix.
 from typing import Any, NamedTuple
 
 import numpy as np
-from llvmlite import ir
+from llvmlite import ir  # type: ignore[import-untyped]
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
@@ -57,6 +57,15 @@ class Columns(NamedTuple):
         return Columns(self.data, self.rows, self.starts[which], self.stops[which])
 
 
+def _add_lanes(builder: Any, lanes: Any) -> Any:
+    """Emit the sum of a vector's lanes, by halves."""
+    index = ir.IntType(32)
+    while half := lanes.type.count // 2:
+        masks = (ir.VectorType(index, half)(list(range(first, first + half))) for first in (0, half))
+        lanes = builder.fadd(*(builder.shuffle_vector(lanes, lanes, mask) for mask in masks))
+    return builder.extract_element(lanes, index(0))
+
+
 @intrinsic  # type: ignore[untyped-decorator]
 def _in_lanes(_context: Any, data: Any, start: Any, vector: Any, rounds: Any) -> Any:
     """(x'vector, x'x) for the `rounds * _LANES` entries x of `data` from `start`, one running sum a lane.
@@ -74,12 +83,7 @@ def _in_lanes(_context: Any, data: Any, start: Any, vector: Any, rounds: Any) ->
             x, v = (builder.load(builder.gep(pointer, [loop.index]), align=8) for pointer in pointers)
             for total, product in zip(sums, (builder.fmul(x, v), builder.fmul(x, x)), strict=True):
                 builder.store(builder.fadd(builder.load(total), product), total)
-        results = []
-        for total in sums:
-            parts = [builder.extract_element(builder.load(total), ir.IntType(32)(k)) for k in range(_LANES)]
-            while len(parts) > 1:
-                parts = list(map(builder.fadd, parts[: len(parts) // 2], parts[len(parts) // 2 :]))
-            results.append(parts[0])
+        results = [_add_lanes(builder, builder.load(total)) for total in sums]
         return context.make_tuple(builder, signature.return_type, results)
 
     return types.UniTuple(types.float64, 2)(data, start, vector, rounds), generate
@@ -133,7 +137,7 @@ def correlate(
 def correlate_band(
     data: Vector, rows: Rows, starts: Indices, stops: Indices, band: Matrix, out: OutMatrix
 ) -> None:
-    """Set the rows of `out` to X'band, for a sparse X and `BAND` vectors, at little more than the cost of one."""
+    """Set the rows of `out` to X'band: for a sparse X, `BAND` vectors cost little more than one."""
     for j in range(len(starts)):
         a = b = c = d = e = f = g = h = 0.0
         for k in range(_unsigned(starts[j]), _unsigned(stops[j])):

@@ -12,7 +12,7 @@ from sparsefit.validation import Array
 _MEMORY = 6  # Sweeps between extrapolations.
 _NEARLY_ALL = 0.85  # Past this share, the support is not worth sweeping by itself.
 _SLOWEST_RATE = 0.02  # Progress is uneven, so one bad cycle is not believed beyond this.
-_SCORE_NOISE = 2.0**-52
+_SCORE_NOISE = 2.0**-51
 
 
 class _Sweeper:
@@ -40,8 +40,9 @@ def descend(
     Gives up, and returns False, once that seems to need more work than `budget` sweeps of the working set.
     """
     sweep = _Sweeper(work, np.arange(len(coef), dtype=np.int64), level)
-    noise = _SCORE_NOISE * math.sqrt((residual @ residual) * np.max(sweep.squares / sweep.penalties**2))
-    accuracy = max(accuracy, noise)
+    norms = np.sqrt(sweep.squares)
+    noise = _SCORE_NOISE * (math.sqrt(residual @ residual) + np.max(norms * np.abs(coef)))
+    accuracy = max(accuracy, noise * np.max(norms / sweep.penalties))
     spent = 0.0
     while (worst := sweep(coef, residual)) > accuracy:
         spent += 1

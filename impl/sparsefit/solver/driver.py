@@ -74,11 +74,11 @@ def _solve(design: Design, batch: Batch, starts: Array | None, tol: float, *, ch
 def _solve_on_whole_gram(work: WorkingSet, batch: Batch, coefs: Array, tol: float, *, chained: bool) -> Array:
     """Tries the bounds on the gap from the cheapest up."""
     n, d = work.design.raw.shape
-    work.solve(np.ascontiguousarray(batch.moments), batch.norms, batch.levels, tol, coefs, chained)
-    gaps = work.check_on_gram(batch, coefs)
+    scores = work.solve(np.ascontiguousarray(batch.moments), batch.norms, batch.levels, tol, coefs, chained)
+    gaps = work.check_on_gram(batch, coefs, scores)
     pending = (gaps > tol).nonzero()[0]
     if len(pending) and d <= n and (d <= 64 or d * d <= n * len(pending)):
-        gaps = work.check_on_gram(batch, coefs, curved=True)
+        gaps = work.check_on_gram(batch, coefs, scores, curved=True)
         pending = (gaps > tol).nonzero()[0]
     chunk = max(1, _CHUNK_ENTRIES // n)
     for first in range(0, len(pending), chunk):
@@ -124,12 +124,12 @@ def _solve_rescaled(X: Any, y: Array, tau: float, loss: Loss, start: Array | Non
     design.factors = np.clip(np.ldexp(tau, -powers - power), SMALLEST**4, LARGEST)
     start = None if start is None else np.ldexp(start, powers - power)
     coefs, intercepts, gaps = _solve(design, batch, start, tol, chained=False)
-    solved = Solutions(np.ldexp(coefs, power - powers), np.ldexp(intercepts, power), gaps)
-    if not (np.isfinite(solved.coefs).all() and np.isfinite(solved.intercepts).all()):
+    unscaled = np.ldexp(coefs, power - powers)
+    if not (np.isfinite(unscaled).all() and np.isfinite(np.ldexp(intercepts, power)).all()):
         raise ValueError("the coefficients are too large for float64; rescale X or y")
-    lost = np.ldexp(solved.coefs, powers - power) != coefs
-    if lost.any() or np.ldexp(solved.intercepts, -power) != intercepts:
-        gaps[:] = np.inf  # The answer underflowed, so it is not the one that was certified.
-    if not in_range(design, batch, SMALLEST**3):
-        gaps[:] = np.inf  # Weights near the end of the float range have made the error bounds underflow.
-    return solved
+    if ((kept := np.ldexp(unscaled, powers - power)) != coefs).any():  # Certify what underflow has left.
+        intercepts[0], gaps[0] = polish(design, batch, kept[0], np.inf)
+    intercept_underflows = np.ldexp(np.ldexp(intercepts, power), -power) != intercepts
+    if intercept_underflows or not in_range(design, batch, SMALLEST**3):  # The latter takes extreme weights.
+        gaps[:] = np.inf
+    return Solutions(unscaled, np.ldexp(intercepts, power), gaps)

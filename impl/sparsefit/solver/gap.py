@@ -104,9 +104,10 @@ def relative_gaps(
     for row in range(len(scores)):
         coef, mass, shift, terms = coefs[row], response_sizes[row], abs(response_means[row]), 0
         for k in range(len(members)):
-            mass += sizes[members[k]] * abs(coef[k])
-            shift += abs(means[members[k]] * coef[k])
-            terms += coef[k] != 0
+            if coef[k] != 0:
+                mass += sizes[members[k]] * abs(coef[k])
+                shift += abs(means[members[k]] * coef[k])
+                terms += 1
         summing = 1.01 * (terms + 4) * _U
         distance = (2 * rounding + summing) * mass + summing * shift * math.sqrt(total_weight)
         if len(residual_norms):

@@ -1,7 +1,8 @@
 """Compile kernels with numba: one specialisation each, cached on disk wherever that is possible.
 
 A kernel's signature is read from its annotations. Numba notices a change only in the file that
-defines a kernel, so a kernel and the helpers that it calls always share a file.
+defines a kernel, so a kernel and the helpers that it calls always share a file; after editing
+this one, delete the cache.
 """
 
 import os
@@ -28,6 +29,9 @@ OutVector: TypeAlias = Annotated[NDArray[np.float64], types.Array(types.float64,
 OutMatrix: TypeAlias = Annotated[NDArray[np.float64], types.Array(types.float64, 2, "C")]
 OutIndices: TypeAlias = Annotated[NDArray[np.int64], types.Array(types.int64, 1, "C")]
 
+# Kernels allocate nothing, so they need no runtime. With it, every helper called in a loop pays for
+# atomic reference counts on its arrays, which cost more than a sparse column does.
+_OPTIONS = {"error_model": "numpy", "_nrt": False}
 _SCALARS = {float: types.float64, int: types.int64, bool: types.boolean}
 
 
@@ -38,7 +42,7 @@ def kernel(function: Function) -> Function:
         for name, annotation in function.__annotations__.items()
         if name != "return"
     )
-    compiled = numba.njit(function, nogil=True, error_model="numpy")
+    compiled = numba.njit(function, nogil=True, **_OPTIONS)
     _enable_caching(compiled)
     compiled.compile(signature)
     compiled.disable_compile()
@@ -47,12 +51,12 @@ def kernel(function: Function) -> Function:
 
 def helper(function: Function) -> Function:
     """Make a function callable from kernels, in strict IEEE arithmetic."""
-    return cast(Function, register_jitable(error_model="numpy", fastmath=False)(function))
+    return cast(Function, register_jitable(**_OPTIONS, fastmath=False)(function))
 
 
 def reordering_helper(function: Function) -> Function:
     """As `helper`, but sums may be reordered and fused. For the search only, never for a bound."""
-    return cast(Function, register_jitable(error_model="numpy", fastmath={"reassoc", "contract"})(function))
+    return cast(Function, register_jitable(**_OPTIONS, fastmath={"reassoc", "contract"})(function))
 
 
 def _enable_caching(compiled: Any) -> None:

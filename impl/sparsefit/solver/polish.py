@@ -164,7 +164,7 @@ def _repair(
 
 
 def _centre(design: Design, high: Array, low: Array) -> tuple[list[float], float]:
-    """Remove the weighted mean of high + low. Returns the parts removed, and the norm of what is left of it."""
+    """Remove the weighted mean of high + low. Returns the parts removed, and the norm of the rest of it."""
     loss, n = design.loss, len(high)
     ones = Columns.dense(np.ones((1, n)))
     weights = ones if loss.weights is None else Columns.dense(loss.weights[None])

@@ -150,7 +150,7 @@ def restate(X: Any, responses: Array, tau: float, loss: Loss) -> tuple[Design, B
     if columns is not None:
         kernels.correlate(*columns, first, moments[0], squares)
     response_squares = (
-        np.vecdot(values, values) if len(values) == 1 else np.einsum("ij,ij->i", values, values)
+        np.vecdot(values, values) if values.flags.c_contiguous else np.einsum("ij,ij->i", values, values)
     )
     norms = response_sizes = np.sqrt(response_squares)
     sizes = np.sqrt(squares)

@@ -41,6 +41,9 @@ class _Search:
         self.gaps, self.done = np.empty(len(coefs)), 0
         self.rounds = 0  # At the present level.
         self.strictness = 1.0  # Falls when sweeps have stopped too early.
+        self.unseen = (
+            16 * design.rounding
+        )  # Floats cannot confirm a smaller gap, so sweeps aim well below one.
         self.hits = 0.0  # The share of the last newcomers that entered the support.
         self.sketching = not costs.most_columns_enter(design, path, 0)
         members = coefs[0].nonzero()[0]
@@ -106,9 +109,10 @@ class _Search:
         """Solve on the members to full accuracy. Returns whether sweeps of the residual did it."""
         work = self.work
         if len(work.members) > MAX_GRAM_COLUMNS:
-            for row, level in enumerate(levels):
-                self._descend(batch, level, _MAX_SWEEPS, coefs, row)
-            return True
+            reached = [
+                self._descend(batch, level, _MAX_SWEEPS, coefs, row) for row, level in enumerate(levels)
+            ]
+            return all(reached)
         if costs.descent_may_pay(budget, len(levels)) and all(
             self._descend(batch, level, budget, coefs, row) for row, level in enumerate(levels)
         ):
@@ -134,6 +138,7 @@ class _Search:
         # The gap is about the relative KKT violation times the penalty's share of Q(0).
         share = 2 * level * np.abs(coef) @ self.design.factors[members] / batch.norms[0] ** 2
         accuracy = self.strictness * self.tol / max(share, 0.002)
+        accuracy /= 20 if self.tol < self.unseen else 1
         return descend(self.work, level, accuracy, budget, coef, self.residual)
 
     def _accept(self, batch: Batch, stage: float, coefs: Array, swept: bool) -> None:
@@ -147,7 +152,7 @@ class _Search:
                 self._measure(scores[row])
                 if max(stage, self.peak) > level:
                     return
-                if swept and self.strictness > 2e-3 and gaps[row] > self.design.rounding * 16:
+                if swept and self.strictness > 2e-3 and gaps[row] > self.unseen:
                     self.strictness /= 10
                     return
             self.coefs[self.done, self.work.members], self.gaps[self.done] = self.coef, gaps[row]

@@ -109,19 +109,20 @@ class WorkingSet:
 
     def solve(
         self, moments: Array, norms: Array, levels: Array, tol: float, coefs: Array, chained: bool
-    ) -> None:
-        """Solve on the members through their Gram matrix. `moments` and `coefs` cover the members only.
+    ) -> Array:
+        """Solve through the Gram matrix, and return the scores. All arrays cover the members only.
 
-        The gap is at most about twice the relative KKT violation, so a fifth of `tol` leaves room for rounding.
+        The gap is at most about twice the relative KKT violation: a fifth of `tol` leaves room to round.
         """
-        gram, width = self.gram(), len(self.members)
+        gram, width, scores = self.gram(), len(self.members), np.empty(coefs.shape)
         if len(self._factor) < width:
             self._factor = _enlarged(self._factor, self._held, len(gram))
             self._order = np.concatenate([self._order, np.empty(len(gram) - len(self._order), np.int64)])
         self._held = active_set.solve_on_gram(
-            gram, self.design.factors[self.members], moments, norms, levels, tol / 5, chained, coefs,
+            gram, self.design.factors[self.members], moments, norms, levels, tol / 5, chained, coefs, scores,
             self._factor, self._order, self._held, np.empty((active_set.SCRATCH_ROWS, width)),
         )  # fmt: skip
+        return scores
 
     def residuals(self, batch: Batch, coefs: Array) -> Array:
         """ỹ − X̃θ for each row."""
@@ -141,9 +142,8 @@ class WorkingSet:
         scores = self.design.scores(residuals)
         return scores, self._gaps(batch, scores, coefs, np.sqrt(np.vecdot(residuals, residuals)), 0.0)
 
-    def check_on_gram(self, batch: Batch, coefs: Array, *, curved: bool = False) -> Array:
-        """The relative gaps of a complete working set, without a pass over the design."""
-        scores = batch.moments - coefs @ self.gram()
+    def check_on_gram(self, batch: Batch, coefs: Array, scores: Array, *, curved: bool = False) -> Array:
+        """The relative gaps of a complete working set from the scores of `solve`, with no pass over X."""
         return self._gaps(batch, scores, coefs, _NOTHING, self._least_curvature() if curved else 0.0)
 
     def _least_curvature(self) -> float:
