@@ -15,7 +15,8 @@ from sparsecheck.subjects import Reply
 
 # Cases are counted, so that a seed fixes the report. These clocks only stop a subject that is slow.
 BLOCK_SECONDS = 2.5  # of the subject's time, for each unit of a family's patience
-LEAST_CALLS = 6  # in a block, however slow
+HURRIED_SHARE = 0.3  # of that, once most blocks have run out: the subject is slow on everything
+LEAST_CALLS = 5  # in a block, however slow
 RUN_SECONDS: dict[Effort, float] = {"quick": 100, "normal": 300, "deep": 3000}
 SHARES: dict[Effort, float] = {"quick": 0.25, "normal": 1, "deep": 10}
 
@@ -108,6 +109,18 @@ class _Ledger:
 
     started: float = field(default_factory=time.monotonic)
     hangs: int = 0
+    slowest: float = 0.0  # among the calls that returned
+    cuts: list[bool] = field(default_factory=list)  # for each block, whether it stopped early
+
+    @property
+    def block_seconds(self) -> float:
+        hurried = len(self.cuts) >= 4 and 2 * sum(self.cuts) > len(self.cuts)
+        return BLOCK_SECONDS * (HURRIED_SHARE if hurried else 1.0)
+
+    def timeout(self, bench: Bench) -> float | None:
+        """After one hang, the others are not waited out in full."""
+        brief = max(bench.brief_timeout, 5 * self.slowest)
+        return min(brief, bench.target.timeout or brief) if self.hangs else None
 
 
 _LEDGERS: dict[str, _Ledger] = defaultdict(_Ledger)
@@ -129,7 +142,7 @@ def run_block(block: Block) -> Findings:
         case = bench.scope.case(family, block.seed, index)
         seen = []
         for position, call in enumerate(case):
-            reply = bench.call(call, bench.brief_timeout if ledger.hangs else None)
+            reply = bench.call(call, ledger.timeout(bench))
             replies.append(reply)
             for law, verdict in judge_call(
                 bench.scope.kind, call, reply, bench.tol, easy=family.easy
@@ -142,6 +155,7 @@ def run_block(block: Block) -> Findings:
             if reply.fault == "timeout":
                 ledger.hangs += 1
                 break
+            ledger.slowest = max(ledger.slowest, reply.seconds)
         for symptom, position, reply, verdict in seen:
             calls = case[: position + 1]
             broken = verdict.outcome == "broken"
@@ -155,6 +169,7 @@ def run_block(block: Block) -> Findings:
             )
             (found.failures if broken else found.warned).append(failure)
         found.reached = range(start, index + 1)
+    ledger.cuts.append(bool(found.cut))
     return found
 
 
@@ -170,7 +185,7 @@ def _why_stop(block: Block, family: Family, ledger: _Ledger, replies: list[Reply
         return "the solver crashes"
     seconds = [reply.seconds for reply in replies]
     # The slowest call is spared, since it may have been loading or compiling.
-    slow = len(seconds) >= LEAST_CALLS and sum(seconds) - max(seconds) > BLOCK_SECONDS * family.patience
+    slow = len(seconds) >= LEAST_CALLS and sum(seconds) - max(seconds) > ledger.block_seconds * family.patience
     if slow or time.monotonic() - ledger.started > RUN_SECONDS[block.effort]:
         return "the time budget ran out"
     return ""

@@ -37,6 +37,9 @@ class Cause:
 
 def by_promise(failures: Sequence[Failure], judged: Mapping[str, int]) -> list[Failure]:
     """First the family that fails most often, which is the one aimed at the fault; in it, the smallest."""
+    if failures[0].symptom.ends_the_process:
+        # Their families stopped early, so rates mean nothing, and each step of shrinking is slow.
+        return sorted(failures, key=lambda failure: (failure.position, failure.size))
     counts = Counter(failure.family for failure in failures)
     opening = Counter(failure.family for failure in failures if failure.position == 0)
 

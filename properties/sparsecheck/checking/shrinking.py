@@ -99,7 +99,7 @@ class _Search:
             # An unrelated call displaces what the last candidate left in a cache of one entry.
             for call in bench.scope.case(bench.scope.kind.families[0], 0, 0):
                 bench.call(call)
-        return bench.sight(witness, bench.brief_timeout / 2 if witness.symptom.text == "timeout" else None)
+        return bench.sight(witness, bench.brief_timeout / 4 if witness.symptom.text == "timeout" else None)
 
     def _candidates(self, moves: Pass) -> Iterator[Case]:
         kind, case = self.bench.scope.kind, self.best.witness.case
