@@ -82,6 +82,8 @@ def test_a_path_of_two_rows_is_no_pair():
     [
         (lambda X, y, tau, **options: y, set()),
         (lambda A, b, lam, sample_weight, *, start=None: b, {"sample_weight", "start"}),
+        (functools.wraps(sparsefit.lasso)(lambda X, y, tau: y), set()),
+        (functools.wraps(lambda X, y, tau, start=None: y)(lambda *data, **options: data[1]), {"start"}),
         (functools.partial(lambda X, y, tau, start, fit_intercept: y, fit_intercept=False), {"start"}),
     ],
 )

@@ -19,7 +19,7 @@ from sparsecheck.subjects.snippets import estimator_source, import_source, name_
 
 # Warning filters and standard streams belong to the whole process, so calls from threads take turns.
 _TURN = threading.RLock()
-_TICK_SECONDS = 0.1
+_TICK_SECONDS = 0.1  # the alarm repeats, since compilation moves the deadline and a subject may catch it
 
 
 class _Overdue(BaseException):
@@ -111,7 +111,7 @@ def _alarm(clock: Clock) -> Iterator[None]:
             raise _Overdue
 
     signal.signal(signal.SIGALRM, ring)
-    signal.setitimer(signal.ITIMER_REAL, _TICK_SECONDS, _TICK_SECONDS)
+    signal.setitimer(signal.ITIMER_REAL, max(clock.deadline - time.monotonic(), _TICK_SECONDS), _TICK_SECONDS)
     try:
         yield
     finally:

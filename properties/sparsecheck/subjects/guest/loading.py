@@ -47,7 +47,7 @@ def load_function(function: Any, kind: str) -> Loaded:
     if not callable(function):
         raise SetupError(f"it is a {type(function).__name__}, not a function or an estimator")
     try:
-        signature = inspect.signature(function)
+        signature = _signature(function)
     except (TypeError, ValueError):  # compiled code may have none
         return Loaded(function)
     fixed = function.keywords if isinstance(function, functools.partial) else {}
@@ -62,7 +62,7 @@ def load_function(function: Any, kind: str) -> Loaded:
     defaults: dict[str, Any] = {name: None for name, found in named.items() if found.default is found.empty}
     if "fit_intercept" in named:
         defaults["fit_intercept"] = False
-    # A decorator may supply arguments of its own, so only the outermost signature says what is needed.
+    # A decorator may supply arguments of its own, so the function inside does not say what is needed.
     if not hasattr(function, "__wrapped__"):
         try:
             signature.bind(*POSITIONAL[kind], **defaults)
@@ -72,6 +72,18 @@ def load_function(function: Any, kind: str) -> Loaded:
                 f"({', '.join(signature.parameters)}): {error}. Is --kind right?"
             ) from error
     return Loaded(function, tuple(named), defaults)
+
+
+def _signature(function: Any) -> inspect.Signature:
+    """That of the outermost wrapper which does not pass every keyword on."""
+
+    def is_closed(wrapper: Any) -> bool:
+        return inspect.isfunction(wrapper) and not wrapper.__code__.co_flags & inspect.CO_VARKEYWORDS
+
+    if inspect.ismethod(function):
+        return inspect.signature(function)
+    outer = inspect.unwrap(function, stop=is_closed)
+    return inspect.signature(outer, follow_wrapped=not is_closed(outer))
 
 
 def find_object(spec: str) -> Any:

@@ -19,5 +19,6 @@ def solve(
 
 
 def path(X: Any, y: Any, taus: Any) -> Any:
-    coefs = celer_path(X, y, "lasso", alphas=taus, **SETTINGS)[1].T
+    alphas = taus.astype(np.float32 if X.dtype == np.float32 else np.float64)  # it cannot mix the two
+    coefs = celer_path(X, y, "lasso", alphas=alphas, **SETTINGS)[1].T
     return coefs[np.argsort(np.argsort(np.negative(taus)))]  # it sorts the penalties, largest first
