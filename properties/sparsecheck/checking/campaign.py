@@ -185,7 +185,9 @@ def _why_stop(block: Block, family: Family, ledger: _Ledger, replies: list[Reply
         return "the solver crashes"
     seconds = [reply.seconds for reply in replies]
     # The slowest call is spared, since it may have been loading or compiling.
-    slow = len(seconds) >= LEAST_CALLS and sum(seconds) - max(seconds) > ledger.block_seconds * family.patience
+    slow = (
+        len(seconds) >= LEAST_CALLS and sum(seconds) - max(seconds) > ledger.block_seconds * family.patience
+    )
     if slow or time.monotonic() - ledger.started > RUN_SECONDS[block.effort]:
         return "the time budget ran out"
     return ""

@@ -18,6 +18,7 @@ from sparsecheck.checking.trial import Bench
 MOST_CAUSES = 5  # for one symptom
 MOST_REPEATED = 4  # failures in a row that shrink to a cause already found
 DIAGNOSIS_SECONDS = 45.0  # after which no further failure is shrunk
+USUALLY = 0.5  # among families that fail at least this often, the plainest is shrunk first
 SMALL_ENOUGH = 40  # entries: among such cases, the one with the fewest features is shrunk
 EXPLAINED_SAMPLE = 24
 LOOSEST = 1e-2  # the largest tol at which a solver is called merely loose
@@ -41,6 +42,7 @@ def by_promise(failures: Sequence[Failure], judged: Mapping[str, int]) -> list[F
         # Their families stopped early, so rates mean nothing, and each step of shrinking is slow.
         return sorted(failures, key=lambda failure: (failure.position, failure.size))
     counts = Counter(failure.family for failure in failures)
+    order = list(judged)
     opening = Counter(failure.family for failure in failures if failure.position == 0)
 
     def rank(failure: Failure) -> tuple[object, ...]:
@@ -49,7 +51,7 @@ def by_promise(failures: Sequence[Failure], judged: Mapping[str, int]) -> list[F
         misleading = (failure.position == 0) != (5 * opening[family] >= counts[family])
         faint = failure.error is not None and failure.error < 1e-6
         bulk = failure.size // SMALL_ENOUGH, len(failure.features), failure.size
-        return -counts[family] / judged[family], family, misleading, faint, bulk
+        return -min(counts[family] / judged[family], USUALLY), order.index(family), misleading, faint, bulk
 
     return sorted(failures, key=rank)
 

@@ -9,7 +9,8 @@ from sparsecheck.checking.trial import Bench, Sighting, Witness, judge_call
 
 # How far back, in cases, to look for the call whose state a failure depends on.
 HISTORY = 100
-MOST_REPEATS = 5000
+LEAST_REPEATS, MOST_REPEATS = 10, 5000
+REPEAT_SECONDS = 30.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,23 +39,25 @@ def afresh(bench: Bench, witness: Witness) -> Sighting | None:
 def reproduce(bench: Bench, failure: Failure, seen: Sighting, spacing: int) -> Exhibit:
     """For a failure that may depend on state or on chance, and that showed once in `spacing` calls."""
     shape = seen.witness.case[-1].shape
-    for witness in _suspects(bench, failure, seen.witness, min(max(10 * spacing, 20), MOST_REPEATS)):
+    affordable = int(REPEAT_SECONDS / max(failure.reply.seconds, 1e-6))
+    repeat = max(min(10 * spacing, MOST_REPEATS, affordable), LEAST_REPEATS)
+    for witness in _suspects(bench, failure, seen.witness, repeat):
         if found := afresh(bench, witness):
             small = shrink(bench, found)
             # Shrinking runs in one process, so it may have leant on what its own earlier calls left behind.
             if small is not found and not afresh(bench, small.witness):
                 small = shrink(bench, found, isolated=True) if bench.can_restart else found
             return Exhibit(small, shape, True)
-    return Exhibit(replace(seen, witness=replace(seen.witness, repeat=MOST_REPEATS)), shape, False)
+    return Exhibit(replace(seen, witness=replace(seen.witness, repeat=repeat)), shape, False)
 
 
 def _suspects(bench: Bench, failure: Failure, witness: Witness, repeat: int) -> Iterator[Witness]:
-    """From the fewest calls to the most."""
+    """The call alone, then after each call that may have left state behind, then repeated."""
     *earlier, last = witness.case
     alone = replace(witness, case=(replace(last, reuse=False),))
     # In this process nothing can be forgotten, so a call that fails alone may still be leaning on the others.
-    if not failure.erratic and (bench.can_restart or not earlier):
-        yield alone
+    if bench.can_restart or not earlier or failure.erratic:
+        yield replace(alone, repeat=repeat) if failure.erratic else alone
     history = earlier
     if not earlier and not witness.symptom.ends_the_process:
         family = bench.scope.kind.family(failure.family)
@@ -67,6 +70,7 @@ def _suspects(bench: Bench, failure: Failure, witness: Witness, repeat: int) -> 
         yield replace(witness, case=(replace(call, reuse=False), last))
     if len(earlier) > 1:
         yield witness
-    yield replace(alone, repeat=repeat)
+    if not failure.erratic:
+        yield replace(alone, repeat=repeat)
     if earlier:
         yield replace(witness, repeat=repeat // len(witness.case))

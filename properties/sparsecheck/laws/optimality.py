@@ -27,6 +27,8 @@ WARNED = "gives up on a well-conditioned problem"
 EASY_CONDITION = 50.0
 # Methods that depend on the start, the units or the storage may fairly give up on these, and say so.
 _NEVER_EASY = ("warm-start", "sparse-noncanonical", "small-scale", "large-scale", "large-means", "float32")
+# A reported gap may fall short by this share of tol·Q(0), which could mislead nobody.
+GAP_SHARE = 1e-3
 # A duality gap above this overstates the excess enough to spoil comparisons of accuracy.
 _SHARP_ENOUGH = 1e-12
 
@@ -68,7 +70,7 @@ def judge_lasso(call: Call, reply: Reply, tol: float, easy: bool) -> dict[str, V
     excess = bound_excess(problem, point, tol=tol, slack=allowed.answer, hints=hints)
     verdicts = {OPTIMAL: _optimal(Beaten(call, point, excess, allowed.answer), reply, hints, easy)}
     if reply.gap is not None and math.isfinite(reply.gap):
-        slack = min(max(reply.gap, 0.0) + allowed.gap, 1e300)
+        slack = min(max(reply.gap, 0.0) + allowed.gap + GAP_SHARE * tol * excess.at_zero.lower, 1e300)
         if excess.absolute.upper > slack:
             excess = bound_excess(problem, point, tol=0.0, slack=slack, hints=hints)
             verdicts[TRUE_GAP] = _true_gap(Beaten(call, point, excess, slack), reply.gap)
