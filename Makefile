@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+export ADELIE_PYTHON ?= $(VENV)-adelie/bin/python
 
 .PHONY: audit test lint peers bench reports mutation
 
@@ -18,11 +19,22 @@ lint: $(VENV)/.has-test $(VENV)/.has-lint
 
 peers: $(VENV)/.has-peers
 
-bench: peers
+reports: peers $(ADELIE_PYTHON)
+	$(BIN)/python scripts/write_reports.py $(ARGS)
+
+bench: peers $(ADELIE_PYTHON)
 	$(BIN)/python -m benchmarks $(ARGS)
+
+mutation: $(VENV)/.has-mutation
+	$(BIN)/python -m tests.mutation $(ARGS)
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
+
+# adelie needs NumPy 1. Where it does not install, it is named and left out.
+$(VENV)-adelie/bin/python:
+	$(PYTHON) -m venv $(VENV)-adelie
+	-$@ -m pip install --quiet adelie
 
 # One stamp for each extra in pyproject.toml, so that a target installs only what it needs.
 $(VENV)/.has-%: pyproject.toml | $(BIN)/python

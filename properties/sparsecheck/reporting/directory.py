@@ -44,11 +44,7 @@ def check_directory(out: Path) -> None:
 def save(report: Report, out: Path, *, keep: Sequence[Path] = ()) -> None:
     """Write the reports and counterexamples, and remove an earlier run's, other than those in `keep`."""
     check_directory(out)
-    versions = {"python": platform.python_version(), **{name: version(name) for name in _LIBRARIES}}
-    versions |= {
-        name if versions.get(name, theirs) == theirs else f"{name} (subject)": theirs
-        for name, theirs in report.versions.items()
-    }
+    versions = versions_of(report)
     found = {out / each.path: each.content for result in report.results for each in result.counterexamples}
     for path, content in found.items():
         write_atomic(path, content)
@@ -56,9 +52,23 @@ def save(report: Report, out: Path, *, keep: Sequence[Path] = ()) -> None:
     write_atomic(out / "junit.xml", junit(report, out, versions))
     write_atomic(out / "report.md", markdown(report, out))
     write_atomic(out / "report.html", html(report, out, versions))
-    kept = {path.resolve() for path in (*keep, *found)}
-    with _reading(out):
-        for path in (out / COUNTEREXAMPLES).glob("*.json"):
+    remove_earlier(out / COUNTEREXAMPLES, keep=[*keep, *found])
+
+
+def versions_of(report: Report) -> dict[str, str]:
+    """The versions of Python, of our libraries and of the subject's."""
+    versions = {"python": platform.python_version(), **{name: version(name) for name in _LIBRARIES}}
+    return versions | {
+        name if versions.get(name, theirs) == theirs else f"{name} (subject)": theirs
+        for name, theirs in report.versions.items()
+    }
+
+
+def remove_earlier(folder: Path, *, keep: Sequence[Path]) -> None:
+    """Remove the counterexamples that we wrote to this folder, other than those in `keep`."""
+    kept = {path.resolve() for path in keep}
+    with _reading(folder):
+        for path in folder.glob("*.json"):
             if path.resolve() not in kept and _is_ours(path):
                 path.unlink(missing_ok=True)
 
