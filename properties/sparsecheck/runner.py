@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, as_completed
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import Literal, TypeVar, get_args
 
@@ -18,12 +18,16 @@ Outcome = TypeVar("Outcome")
 Effort = Literal["quick", "normal", "deep"]
 EFFORTS: tuple[Effort, ...] = get_args(Effort)
 CONNECT_SECONDS = 10
+WORKER_SECONDS = 120  # for a cluster's first worker to join
 
 # For child processes. One thread each keeps cores from being oversubscribed, and makes sums come out
 # the same whatever the number of jobs.
 SINGLE_THREADED = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
 )
+
+# A Dask worker may have several threads, but flint's precision and the warning filters belong to the process.
+_ONE_TASK_AT_A_TIME = threading.RLock()
 
 
 @dataclass(frozen=True)
@@ -117,15 +121,18 @@ def _cluster(address: str) -> Iterator[Executor]:
     except (OSError, ValueError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from error
     with client:
+        try:
+            client.wait_for_workers(1, timeout=WORKER_SECONDS)
+        except TimeoutError as error:
+            raise InputError(f"the Dask cluster at {address} has no workers") from error
         yield client.get_executor(pure=False)
 
 
 def _single_threaded(function: Callable[[Task], Outcome], task: Task) -> Outcome:
-    if all(os.environ.get(name) == "1" for name in SINGLE_THREADED):
-        return function(task)
     from threadpoolctl import threadpool_limits
 
-    with threadpool_limits(1):
+    limited = all(os.environ.get(name) == "1" for name in SINGLE_THREADED)
+    with _ONE_TASK_AT_A_TIME, nullcontext() if limited else threadpool_limits(1):
         return function(task)
 
 

@@ -1,0 +1,60 @@
+"""One seed gives one report, here, in two processes and on a cluster that loses a worker."""
+
+import os
+import signal
+from dataclasses import replace
+
+import pytest
+
+from sparsecheck import audit
+from sparsecheck.checking import Settings, run_check
+from sparsecheck.reporting.json_report import json_report
+from sparsecheck.runner import Run
+from sparsecheck.subjects import Target, close_shared_subjects
+
+RUN = Run(seed=3, effort="quick")
+SOLVER = """
+import sparsefit
+
+def solve(X, y, tau):
+    return sparsefit.lasso(X, y, tau * (1.01 if len(y) == 3 else 1)).coef
+"""
+
+
+@pytest.fixture(scope="module")
+def check(tmp_path_factory):
+    (path := tmp_path_factory.mktemp("solver") / "solver.py").write_text(SOLVER)
+
+    def check(run):
+        report = run_check(Target(f"{path}:solve"), run, Settings(without=("large",)))
+        close_shared_subjects()
+        assert report.exit_code == 1
+        return json_report(report, {})
+
+    return check
+
+
+def audited(run):
+    return json_report(audit("soft-threshold", "operator-norm", "sequence-model", run=run), {})
+
+
+def test_jobs_and_a_cluster_that_loses_a_worker_change_nothing(check):
+    distributed = pytest.importorskip("distributed")
+    expected = check(RUN), audited(RUN)
+    assert (check(replace(RUN, jobs=2)), audited(replace(RUN, jobs=2))) == expected
+
+    with (
+        distributed.LocalCluster(
+            n_workers=2, threads_per_worker=2, host="127.0.0.1", dashboard_address=None
+        ) as cluster,
+        distributed.Client(cluster, set_as_default=False) as client,
+    ):
+        doomed = [min(client.run(os.getpid).values())]
+
+        def kill_one_midway(done, total):
+            if doomed and done == 20 < total:
+                os.kill(doomed.pop(), signal.SIGKILL)
+
+        run = replace(RUN, scheduler=cluster.scheduler_address, progress=kill_one_midway)
+        assert (check(run), audited(run)) == expected
+        assert not doomed
