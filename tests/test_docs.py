@@ -17,13 +17,17 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(python|console)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 
-@pytest.mark.parametrize(
-    "page", [p for p in PAGES if BLOCK.search(p.read_text())], ids=lambda page: page.name
-)
-def test_examples_run(page, tmp_path, monkeypatch):
+@pytest.fixture(autouse=True)
+def in_an_empty_directory(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if BLOCK.search(p.read_text())], ids=lambda page: page.name
+)
+def test_examples_run(page, tmp_path):
     namespace = {"__name__": "example"}
     for language, block in BLOCK.findall(page.read_text()):
         if language == "console":
@@ -49,3 +53,15 @@ def test_links_lead_somewhere(page):
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text()
     assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+
+
+def test_the_workflow_checks_a_solver_and_writes_a_summary(tmp_path, monkeypatch):
+    steps = dict(re.findall(r"- name: (\w+)\n(?: +if: .*\n)? +run: (.*)", (ROOT / "docs/ci.md").read_text()))
+    (tmp_path / "mine.py").write_text(
+        "from sparsefit import lasso\nsolve = lambda X, y, tau: lasso(X, y, tau)"
+    )
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", "summary")
+    subprocess.run(
+        ["bash", "-ec", f"{steps['Check']} --effort quick --jobs 1\n{steps['Summarise']}"], check=True
+    )
+    assert "**PASSED" in (tmp_path / "summary").read_text()
