@@ -10,18 +10,19 @@ from sparsecheck.auditing.drawing import Drawer, fresh_recipe
 from sparsecheck.auditing.judging import Judge
 from sparsecheck.runner import Run
 from sparsecheck.search import extremes
+from sparsespec.array import norm1, norm2
 from tests.search.inventions import INVENTIONS
 
 
-def search(property, share=1, evaluations=3600):
+def search(property, share=1, evaluations=4800, seed=0):
     """The search alone, from thirty generated cases, with the constant at this share of its sharp value."""
     judge = Judge(property, {"C": f"{share}*({property.claim.constants['C']})"})
     (conclusion,) = judge.claim.conclusions
-    drawer, rng = Drawer(property.cases), np.random.default_rng(0)
+    drawer, rng = Drawer(property.cases), np.random.default_rng(seed)
     verdicts = [judge.verdict(judge.complete(drawer.draw(fresh_recipe(rng))[0])) for _ in range(30)]
     cases = [(each.case, each.conclusions[conclusion.__name__]) for each in verdicts if each.applies]
     derive = judge.complete if property.derive else None
-    found = extremes(judge.claim, conclusion, cases, seed=0, evaluations=evaluations, derive=derive)
+    found = extremes(judge.claim, conclusion, cases, seed=seed, evaluations=evaluations, derive=derive)
     return found, found.case and judge.verdict(as_case(found.case))
 
 
@@ -34,6 +35,24 @@ def test_two_percent_past_sharp_is_refuted(name):
 def test_the_sharp_constant_is_not_accused(name):
     _, verdict = search(INVENTIONS[name], evaluations=800)
     assert verdict is None or (verdict.applies and not verdict.broken)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_column_that_is_a_hair_too_long_refutes_nothing(seed):
+    def first_entry(Q, C):
+        return Q[0, 0] <= C
+
+    rotations = INVENTIONS["rotation_entries"]
+    claim = replace(rotations.claim, conclusions=[first_entry], constants={"C": 1})
+    assert not search(replace(rotations, claim=claim), evaluations=800, seed=seed)[1].broken
+
+
+def test_a_strict_inequality_is_refuted_at_its_tie():
+    def strictly(v, C):
+        return norm1(v) < C * norm2(v)
+
+    norms = INVENTIONS["l1_against_l2"]
+    assert search(replace(norms, claim=replace(norms.claim, conclusions=[strictly])))[1].refutes
 
 
 def test_an_extreme_is_rounded_to_small_numbers():

@@ -138,7 +138,8 @@ NET_LEMMA = Property(
     ],
     implementation=[nets_are_as_stated],
     remarks=[attained_exactly, half_nets_suffice, off_the_sphere],
-    seconds=4,
+    search=400,
+    seconds=3,
 )
 
 NET_LEMMA_SHARP = Property(

@@ -195,7 +195,7 @@ RESTRICTED_EIGENVALUE = Property(
         attained_at_every_sparsity,
         other_coherences,
     ],
-    search=2000,
+    search=1500,
     seconds=8,
 )
 

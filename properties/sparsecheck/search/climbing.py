@@ -19,15 +19,14 @@ from sparsecheck.search.space import Space, Visit
 # Lengths, in coordinates in which each field starts at about 1.
 _DIFFERENCE = 2.0**-26
 _FIRST_STEP = 0.2
-_MARGIN = 2e-5  # kept to each inequality, since rounding needs room
+_MARGIN = 4e-6  # kept to each inequality, since rounding needs room
 _NEAR = 1e-6  # to an equality, which rounding will restore
 _FARTHEST = 1e4
 
 _CORRECTIONS = 5
 _STRETCH = 3.0
 _MOST_STRETCHES = 7
-# A climb ends after this many steps in a row that raise the ratio by less than this share.
-_PATIENCE = 4
+# A step is idle if it raises the ratio by less than the first share, and brisk if by more than the second.
 _PROGRESS = 3e-4
 _BRISK = 0.02
 # A ratio this far past 1 survives coarse rounding, and nothing is learnt by raising it further.
@@ -73,25 +72,30 @@ class Climb:
         slopes = self._slopes[self._split :]
         return slopes / steepness(slopes)[:, None]
 
-    def optimise(self, starts: Sequence[Floats]) -> None:
-        """Climb from the first of `starts` that can be read."""
+    def optimise(self, starts: Sequence[Floats], patience: int) -> None:
+        """Climb from the first of `starts` that can be read, until `patience` steps in a row are idle."""
         here = next(filter(None, map(self._at, starts)), None)
         if here is None:
             return
         self._differentiate(here)
         metric = Metric(self._slopes[0], _FIRST_STEP)
         record, idle, reached = math.inf, 0, self.best.reading.gain
-        while (found := self._line_search(here, metric)) is not None:
-            there, stretch, multipliers = found
+        while True:
+            if (found := self._line_search(here, metric)) is None:
+                # A metric can collapse onto a kink, and then proposes nothing that can be read.
+                metric = Metric(self._slopes[0], _FIRST_STEP / 100)
+                if (found := self._line_search(here, metric)) is None:
+                    break
+            there, multipliers = found
             idle = 0 if there.loss < record - _PROGRESS else idle + 1
             record = min(record, there.loss)
             self._rise, reached = self.best.reading.gain - reached, self.best.reading.gain
-            if idle == _PATIENCE:
+            if idle == patience:
                 break
             before = self._slopes
             self._differentiate(there)
             change = self._slopes - before
-            metric.learn(stretch, there.z - here.z, change[0] - multipliers @ change / stretch)
+            metric.learn(there.z - here.z, change[0] - multipliers @ change)
             here = there
         self._rise = 0.0
 
@@ -119,7 +123,7 @@ class Climb:
                 values[j] = factor * values[j] + (size if values[j] >= 0 else -size)
                 yield values
 
-    def _line_search(self, here: _Point, metric: Metric) -> tuple[_Point, float, Floats] | None:
+    def _line_search(self, here: _Point, metric: Metric) -> tuple[_Point, Floats] | None:
         """Lengthen a step while that helps, or shorten it until it does.
 
         Failing both, a short step is taken anyway: it crosses the kink in the way, and the metric learns it.
@@ -129,7 +133,7 @@ class Climb:
         for attempt in range(_MOST_STRETCHES):
             found = self._trial(here, metric, stretch)
             if found is not None and found[0].loss < loss - 1e-9:
-                best, loss = (found[0], stretch, found[1]), found[0].loss
+                best, loss = found, found[0].loss
                 if factor < 1:
                     break
             elif best is not None:
@@ -137,7 +141,7 @@ class Climb:
             else:
                 factor = 1 / _STRETCH
                 if found is not None and (fallback is None or attempt < 3):
-                    fallback = found[0], stretch, found[1]
+                    fallback = found
             stretch *= factor
         return best or fallback
 
@@ -152,20 +156,24 @@ class Climb:
         slopes, exact = self._slopes[rows] * scales[:, None], rows >= self._split
         margins = np.where(exact, -_NEAR / 100, _MARGIN)
         levels = here.values[rows] * scales
+        gradient = stretch * self._slopes[0]
+        found = None
         for _ in range(_CORRECTIONS):
-            gradient = stretch * self._slopes[0]
             solved = metric.step(gradient, slopes, margins - levels)
             solved = solved or metric.step(gradient, slopes, np.minimum(margins, -_NEAR / 100) - levels)
             there = None if solved is None else self._at(here.z + solved[0])
             if solved is None or there is None:
-                return None
-            if there.inside:
-                return there, np.bincount(rows, solved[1] * scales, len(units)).astype(float)
-            reached = there.values[rows] * scales
-            # Aiming a little past a curved boundary ends inside it sooner.
-            corrected = np.where(exact, reached, 1.1 * reached) - slopes @ solved[0]
-            levels = np.where(exact | (reached < 0), corrected, levels)
-        return None
+                break
+            (step, multipliers), reached = solved, there.values[rows] * scales
+            if there.loss < (math.inf if found is None else found[0].loss):
+                found = there, np.bincount(rows, multipliers * scales / stretch, len(units)).astype(float)
+            # Where the boundary curves away, the room left unused can cost more than the step gained.
+            if there.inside and multipliers @ (reached - margins) <= abs(gradient @ step) / 10:
+                break
+            # Aiming a little past a boundary that was crossed ends inside it sooner.
+            corrected = np.where(exact | (reached > 0), reached, 1.1 * reached) - slopes @ step
+            levels = np.where(exact | (reached < 0) | (multipliers > 0), corrected, levels)
+        return found
 
     def _differentiate(self, here: _Point) -> None:
         self.space.judge.expect(self.space.origin, len(here.z) + _MOST_STRETCHES)

@@ -21,13 +21,17 @@ _FEWEST_GRADIENTS = 5
 _MANY_GRADIENTS = 150
 _LARGE = 2 / 3
 # Shares of the evaluations. The rest goes to climbing on from the best point.
-_FOR_STARTS = 0.6
+_FOR_STARTS = 0.5
 _FOR_ONE_START = 0.3
 _FOR_ROUNDING = 0.08
 # The share of each climb's evaluations that is kept for hops.
 _FOR_HOPS = 0.1
 # How far each further climb is thrown from the best point, to leave a kink or a local maximum.
-_KICKS = (1e-3, 0.1, 1e-3, 0.5)
+_KICKS = (1e-4, 0.1, 1e-4, 0.5)
+# Idle steps before giving up. The leader gets longer, since the metric is slow to learn a narrow valley.
+_PATIENCE = 4
+_LEADERS_PATIENCE = 15
+_CLOSE = 0.03
 
 
 @dataclass(frozen=True)
@@ -78,20 +82,24 @@ def _climbs(
         space = explore(judge, case, habits, rng)
         if space is not None and (start := space.visit(space.start)) is not None:
             climbs.append(climb := Climb(space, start))
-            _kick(climb, _KICKS[0], _FOR_ONE_START * evaluations, rng)
+            allowance = min(_FOR_ONE_START * evaluations, _FOR_STARTS * evaluations - judge.spent)
+            _kick(climb, _KICKS[0], allowance, _PATIENCE, rng)
             # A large case that leads and is still rising is a better bet than another start.
             if climb.rising and climb is max(climbs, key=lambda each: each.promise):
-                _kick(climb, _KICKS[0], left(), rng)
-    for size in _KICKS if climbs else ():
-        _kick(max(climbs, key=lambda climb: climb.promise), size, left(), rng)
+                _kick(climb, _KICKS[0], left(), _PATIENCE, rng)
+    for turn, size in enumerate(_KICKS if climbs else ()):
+        # The first turn goes to the smallest of those that are neck and neck, as it gets the most steps.
+        lead = max(climb.promise for climb in climbs)
+        leaders = [climb for climb in climbs if lead - climb.promise <= (0 if turn else _CLOSE * abs(lead))]
+        _kick(min(leaders, key=lambda climb: len(climb.space.start)), size, left(), _LEADERS_PATIENCE, rng)
     return climbs
 
 
-def _kick(climb: Climb, size: float, allowance: float, rng: np.random.Generator) -> None:
+def _kick(climb: Climb, size: float, allowance: float, patience: int, rng: np.random.Generator) -> None:
     """Climb from near the best point. Generated cases are full of zeros and ties, where slopes mislead."""
     z = climb.space.coordinates(climb.best.parameters)
     with climb.space.judge.allowing((1 - _FOR_HOPS) * allowance):
-        climb.optimise([z + size * rng.standard_normal(len(z)), z])
+        climb.optimise([z + size * rng.standard_normal(len(z)), z], patience)
     with climb.space.judge.allowing(_FOR_HOPS * allowance):
         climb.hop()
 

@@ -18,6 +18,7 @@ Derive: TypeAlias = Callable[[Case], Case]
 
 # An evaluation counts once, and once more for each this many entries of its case.
 _ENTRIES_PER_EVALUATION = 40
+_HAIR = 1e-9
 
 
 class Spent(Exception):
@@ -98,7 +99,8 @@ class Reading:
 class Gauge:
     """Reads outcomes near a starting one, with constraints in a fixed order and in the start's units."""
 
-    def __init__(self, start: Outcome) -> None:
+    def __init__(self, start: Outcome, *, rounded: bool) -> None:
+        self._rounded = rounded
         self._rows = [_comparisons(premise) for premise in start.premises]
         self._units = [_units(rows) for rows in self._rows]
         self._has_ratio = bool(start.conclusion.ratio)
@@ -111,6 +113,10 @@ class Gauge:
         if conclusion.small is None or conclusion.large is None:
             return None
         return 1 + (conclusion.small - conclusion.large) / self._unit
+
+    def owed_to_rounding(self, outcome: Outcome) -> bool:
+        """A unit vector in floats is a hair too long, which is enough to break a sharp bound by a hair."""
+        return self._rounded and outcome.refutes and (self.gain(outcome.conclusion) or 0) < 1 + _HAIR
 
     def read(self, outcome: Outcome) -> Reading | None:
         """None at a wall: a premise fails, and none of its comparisons says by how much."""

@@ -72,6 +72,7 @@ class Habits:
     identities: tuple[Measure, ...] = ()
     inequalities: tuple[tuple[Measure, bool], ...] = ()  # each with whether it was always strict
     natural: bool = False  # whole numbers from 0 up, as indices are
+    rounded: bool = False  # some identity held only up to rounding
 
     def shaped(self, value: NDArray[Any]) -> bool:
         """Whether `value` has the identities."""
@@ -112,7 +113,12 @@ def habits_of(values: Sequence[Floats]) -> Habits | None:
         for measure in _INEQUALITIES
         if (room := _least_room(measure, values)) >= -_TOLERANCE
     )
-    return Habits(identities, inequalities, bool(((entries >= 0) & (entries % 1 == 0)).all()))
+    return Habits(
+        identities,
+        inequalities,
+        natural=bool(((entries >= 0) & (entries % 1 == 0)).all()),
+        rounded=any(np.any(measure(x)) for measure in identities for x in values),
+    )
 
 
 def _least_room(measure: Measure, values: Sequence[Floats]) -> float:

@@ -15,11 +15,10 @@ class Metric:
     def __init__(self, gradient: Floats, first_step: float) -> None:
         self.root = np.eye(len(gradient)) * np.sqrt(first_step / max(float(np.abs(gradient).max()), FLAT))
 
-    def learn(self, stretch: float, step: Floats, change: Floats) -> None:
-        """The BFGS update, after a step `stretch` times as long as proposed changed the gradient so."""
-        self.root = self.root * np.sqrt(stretch)
+    def learn(self, step: Floats, change: Floats) -> None:
+        """The BFGS update, after `step` made this change to the gradient of the Lagrangian."""
         curvature = step @ change
-        if curvature > 1e-4 * np.linalg.norm(step) * np.linalg.norm(change):
+        if curvature > 1e-8 * np.linalg.norm(step) * np.linalg.norm(change):
             turned = self.root - np.outer(step, change @ self.root) / curvature
             self.root = np.linalg.qr(np.vstack([turned.T, step / np.sqrt(curvature)])).R.T.astype(float)
 

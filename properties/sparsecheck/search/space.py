@@ -111,7 +111,7 @@ class Space:
         if outcome is None or reading is None:
             return None
         reading = replace(reading, slacks=np.concatenate([reading.slacks, *rooms]))
-        return Visit(parameters, outcome, reading, habitual)
+        return Visit(parameters, outcome, reading, habitual and not self.gauge.owed_to_rounding(outcome))
 
 
 def explore(judge: Judge, case: Case, habits: Mapping[str, Habits], rng: np.random.Generator) -> Space | None:
@@ -125,7 +125,7 @@ def explore(judge: Judge, case: Case, habits: Mapping[str, Habits], rng: np.rand
                 case, outcome = without, recomputed
     if outcome is None:
         return None
-    gauge = Gauge(outcome)
+    gauge = Gauge(outcome, rounded=any(each.rounded for each in habits.values()))
     before = gauge.read(outcome)
     if before is None:
         return None
