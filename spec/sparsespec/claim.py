@@ -99,18 +99,20 @@ class Scope:
         outcome, doubts = self._decide_once(condition)
         if outcome is None:
             return None
-        too_wide = outcome.truth is Truth.UNKNOWN and outcome.small is not None and not doubts.floated
-        if too_wide and ctx.prec < _HIGH_PRECISION:
+        too_wide = outcome.truth is Truth.UNKNOWN and outcome.small is not None
+        misled = doubts.guessed and not outcome.holds
+        if (too_wide or misled) and not doubts.floated and ctx.prec < _HIGH_PRECISION:
             with ctx.workprec(_HIGH_PRECISION):
                 return Scope(self._claim, self._constants, self._case).decide(condition)
-        if outcome.truth is Truth.FAILS and outcome.small is None and not (doubts.branches or doubts.floated):
+        unseen = not (doubts.branches or doubts.floated or doubts.guessed)
+        if outcome.truth is Truth.FAILS and outcome.small is None and unseen:
             again = self._with_exact_integers(condition)
             return outcome if again is None else again
         if doubts.branches or doubts.floated:
             outcome = replace(outcome, rounded=doubts.floated, branches=tuple(doubts.branches))
         if doubts.floated and outcome.truth is Truth.FAILS:
             return replace(outcome, truth=self._under_jitter(condition, outcome))
-        if doubts.guessed and outcome.small is None:
+        if doubts.guessed:  # In `a <= b or c <= d`, the outcome shows nothing of the first comparison.
             return replace(outcome, truth=Truth.TIED if outcome.holds else Truth.UNKNOWN)
         return outcome
 

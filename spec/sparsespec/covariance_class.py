@@ -47,9 +47,9 @@ def bounded_norm(Sigma: Array, q: Real, c: Real) -> Comparison:
 
 def gaussian_tail_condition(Sigma: Array, tau: Real, v: Array, t: Real) -> Comparison | None:
     """For X normal with covariance Σ, P(|vᵀ(X − EX)| > t) ≤ exp(−t²/2τ) at every unit v and t > 0"""
-    variance = v @ Sigma @ v / (v @ v)
-    if not variance > 0:
+    if not (v @ Sigma @ v > 0 and t > 0):
         return None
+    variance = v @ Sigma @ v / (v @ v)
     tail = (real(t).ball / (2 * variance).sqrt().ball).erfc()
     return at_most(real(t) ** 2 / (2 * tau), -log(tail))
 

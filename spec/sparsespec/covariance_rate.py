@@ -11,9 +11,9 @@ from flint import arb
 from sparsespec.array import Array, log, max_norm, sqrt
 from sparsespec.claim import Claim
 from sparsespec.comparison import Comparison, Truth
-from sparsespec.real import Real, real
+from sparsespec.real import Real
 from sparsespec.scalar_laws import Finite, Gaussian, Law, as_law
-from sparsespec.tails import Tail, binomial_tail, chi_square_tail, confidence, rarely_exceeds
+from sparsespec.tails import Tail, binomial_tail, chi_square_tail, confidence, finite_tail, rarely_exceeds
 
 
 def sources(laws: tuple[str | Array, ...]) -> list[Law]:
@@ -76,7 +76,7 @@ def first_entry_tail(
     law, scale = sources[0], scales[0]
     variance = (scale**2 * law.variance).value
     if not variance:
-        return lambda t: (arb(t < (real(mean) ** 2).value),) * 2
+        return finite_tail(Finite.of([mean**2], [1]))
     if isinstance(law, Gaussian) and mean == 0:
         return _rescaled(chi_square_tail(n // copies), -variance, variance)
     if not isinstance(law, Finite):

@@ -9,7 +9,7 @@ from sparsespec import restricted_eigenvalue
 from sparsespec.array import Array, log, max_norm, norm1, sqrt
 from sparsespec.claim import Claim
 from sparsespec.comparison import Comparison
-from sparsespec.lasso_claims import LASSO_MODEL, minimizer, scores
+from sparsespec.lasso_claims import LASSO_MODEL, minimizer, scores, small_score
 from sparsespec.real import Real, real
 
 
@@ -52,7 +52,7 @@ def incoherent(X: Array, s: int) -> Comparison:
 
 def score_event(X: Array, eps: Array, tau: Real) -> Comparison:
     """The score event: ‖Xᵀε/n‖∞ ≤ τ/2"""
-    return max_norm(X.T @ eps) / len(X) <= real(tau) / 2
+    return small_score(X, eps, tau, score=real(1) / 2)
 
 
 def prediction_bound(prediction_error: Real, s: int, sigma: Real, rate: Real, prediction: Real) -> Comparison:

@@ -25,9 +25,9 @@ def centered(marginals: list[Finite]) -> bool:
 
 def sub_gaussian(K2: Real, marginals: list[Finite], factor: Array | None = None) -> list[Comparison]:
     """U − EU and V − EV each have proxy K²"""
-    if factor is not None:
-        return [at_most(row @ row, K2) for row in factor]
-    return [law.centered().has_proxy(real(K2)) for law in marginals]
+    if marginals or factor is None:
+        return [law.centered().has_proxy(real(K2)) for law in marginals]
+    return [at_most(row @ row, K2) for row in factor]
 
 
 def positive_proxy(K2: Real) -> Comparison:

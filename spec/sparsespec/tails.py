@@ -27,7 +27,8 @@ def confidence(log_inverse_delta: Real) -> Comparison:
 def rarely_exceeds(tail: Tail, threshold: Real, log_inverse_delta: Real) -> Comparison:
     """P(T > threshold) ≤ δ. The small side is a proved lower bound on the (1 − δ)-quantile of T."""
     delta, limit = (-real(log_inverse_delta).ball).exp(), threshold.ball
-    lower, upper = tail(limit) if limit >= 0 else tail(arb(0))
+    # A tail is defined from 0 on. If the threshold may be negative, a larger one gives a lower bound.
+    lower, upper = tail(limit if limit >= 0 else limit.upper().max(0))
     truth = Truth.FAILS if lower > delta else Truth.HOLDS if upper <= delta and limit >= 0 else Truth.UNKNOWN
     if not limit > 0:
         return Comparison(truth)
@@ -93,7 +94,7 @@ def binomial_tail(trials: int, chance: Any) -> Tail:
 
     def tail(t: Any) -> tuple[Any, Any]:
         if not t < 1:
-            return arb(0), arb(0) if t >= 1 else mass(trials)
+            return arb(0), arb(0 if t >= 1 else 1)
         first = min(math.floor((trials * t).upper().fmpq()) + 1, trials)
         spread = trials * chance * (1 - chance)
         run = min(math.floor(spread / (abs(first - trials * chance) + math.isqrt(first))), trials - first)

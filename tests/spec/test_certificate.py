@@ -153,6 +153,15 @@ def test_exact_minimizer_meets_the_optimality_conditions_from_any_start(seed):
     assert (scores * coef == tau * np.abs(coef)).all()
 
 
+@pytest.mark.parametrize("first", range(0, 40, 4))
+def test_the_same_properties_at_fixed_seeds(first):
+    """For mutation testing, which leaves Hypothesis out."""
+    for seed in range(first, first + 4):
+        test_small_problems_are_always_decided_and_rightly.hypothesis.inner_test(seed)
+        test_rounded_bounds_enclose_the_exact_values.hypothesis.inner_test(seed)
+        test_exact_minimizer_meets_the_optimality_conditions_from_any_start.hypothesis.inner_test(seed)
+
+
 def planted(n, d, spread):
     """A problem whose columns differ in scale by `spread`, and its minimizer up to rounding."""
     rng = np.random.default_rng(0)
@@ -211,10 +220,14 @@ def test_repeated_sparse_entries_are_summed_and_left_as_they_were():
         ({"coef": np.ones(3)}, "coef must hold 2"),
         ({"coef": np.array([1, np.nan])}, "finite"),
         ({"tol": -1.0}, "tol and slack"),
+        ({"tol": math.inf}, "tol and slack"),
+        ({"slack": math.inf}, "tol and slack"),
+        ({"tau": math.inf}, "tau must be positive"),
+        ({"sample_weight": np.ones(3)}, "^sample_weight must hold .* not all of them 0$"),
     ],
 )
 def test_bad_input_is_refused(change, message):
     fields = {"X": np.eye(2), "y": np.ones(2), "tau": 0.1, "coef": np.ones(2), "tol": 0.0} | change
-    point, tol = Point(fields.pop("coef")), fields.pop("tol")
+    point, tol, slack = Point(fields.pop("coef")), fields.pop("tol"), fields.pop("slack", 0.0)
     with pytest.raises(ValueError, match=message):
-        bound_excess(LassoProblem(**fields), point, tol=tol)
+        bound_excess(LassoProblem(**fields), point, tol=tol, slack=slack)

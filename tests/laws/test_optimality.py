@@ -1,0 +1,210 @@
+"""The laws of a Lasso solver, and their allowance for rounding."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from sparsecheck.families.paths import along
+from sparsecheck.families.problems import lasso_call
+from sparsecheck.laws import optimality
+from sparsecheck.laws.allowance import allowance, unit_roundoff
+from sparsecheck.laws.optimality import (
+    GAVE_UP,
+    SUBOPTIMAL,
+    WARNED,
+    is_well_conditioned,
+    judge_lasso,
+    judge_path,
+)
+from sparsecheck.subjects.interface import Reply
+from sparsespec import certificate
+from sparsespec.exact_lasso import rationals, restricted
+from sparsespec.problem import Point
+
+
+def problem(X, y, tau, **options):
+    return lasso_call(np.array(X, float), np.array(y, float), tau).changed(**options)
+
+
+def point(*coef):
+    return Point(np.array(coef, float))
+
+
+# Q(θ) = (4 − θ)² + 4|θ|, so Q(0) = 16 and Q(2 + e) = 12 + e².
+ONE = problem([[1]], [4], 2)
+
+
+@pytest.fixture(autouse=True)
+def asked(monkeypatch):
+    """The calls for which a minimizer was proposed. An exact one stands in for that of our solver."""
+    calls = []
+
+    def proposal(call):
+        calls.append(call)
+        d = call.shape[1]
+        *_, coef = restricted(optimality.problem_of(call), np.arange(d)).descend(rationals([0] * d))
+        return point(*map(float, coef))
+
+    monkeypatch.setattr(optimality, "proposal", proposal)
+    return calls
+
+
+def judge(*coef, call=ONE, tol=0.01, easy=False, **reply):
+    return judge_lasso(call, Reply(np.array(coef, float), **reply), tol, easy)
+
+
+def told(verdict):
+    return verdict.outcome, verdict.symptom, verdict.message, verdict.error
+
+
+def test_the_allowance_follows_its_formula():
+    call = problem([[1, 0], [0, -2]], [3, -4], 0.25).formed("y", "float32")
+    weighted = call.changed(sample_weight=np.array([1.0, 3]))
+    for case, coef, at_zero, size in [
+        (call, [1, -1], 12.5, ((4**2 + 6**2) / 2) ** 0.5),
+        (weighted, [1, -1], 14.25, ((4**2 + 3 * 6**2) / 4) ** 0.5),
+        (call.changed(fit_intercept=True), [0, 0], 12.25, 2 * 12.5**0.5),
+        # No minimizer is longer than 25, so this counts as (25, 6.25), scaled to (20, 5).
+        (call, [1e9, 6.25], 12.5, ((23**2 + 14**2) / 2) ** 0.5),
+    ]:
+        allowed = allowance(case, point(*coef), np.float16, 0.5)
+        shift = 2.0**-24 * 6 * size
+        expected = 4 * shift * at_zero**0.5 + 2 * shift**2 + (2.0**-11 * size) ** 2
+        assert allowed.answer == pytest.approx(expected, rel=1e-12, abs=0)
+        assert allowed.gap == pytest.approx(expected + 4 * shift * size, rel=1e-12, abs=0)
+    ignored = call.changed(sample_weight=np.array([1.0, 0]))
+    allowed = allowance(ignored, point(0, 0), np.float64, 0.5)
+    assert allowed.gap - allowed.answer == pytest.approx(4 * 6 * 2.0**-24 * 12.5)
+    assert [unit_roundoff(np.dtype(name)) for name in ("int8", "int64")] == [2.0**-24, 2.0**-53]
+
+
+def test_where_q_of_zero_vanishes_the_tolerance_takes_another_scale():
+    for X, expected in [([[2, 1]], 0.5 * 9 / 4), ([[0, 0]], 0.5 * 9)]:
+        assert allowance(problem(X, [0], 3), point(0, 0), np.float64, 0.5).answer == expected
+
+
+def test_the_line_is_at_tol():
+    assert told(judge(2.39)["optimal"]) == ("held", "", "", pytest.approx(0.39**2 / 16))
+    assert told(judge(1.9)["optimal"]) == ("held", "", "", pytest.approx(0.1**2 / 16))
+    for warnings, said in [((), "no warning"), (("old",), "no warning that it had not converged")]:
+        verdict = judge(2.41, warnings=warnings)["optimal"]
+        assert told(verdict) == (
+            "broken",
+            SUBOPTIMAL,
+            f"The solver gave {said}.",
+            pytest.approx(0.41**2 / 16),
+        )
+    found = verdict.detail
+    assert (found.call, found.point.coef, found.excess.better.coef) == (ONE, [2.41], [2])
+    assert found.slack == allowance(ONE, found.point, np.float64, 0.01).answer
+
+
+def test_rounding_in_the_inputs_or_the_answer_is_allowed_for():
+    assert judge(2.002, tol=0.0)["optimal"].outcome == "broken"
+    assert judge(2.002, tol=0.0, call=ONE.formed("X", "float32"))["optimal"].outcome == "held"
+    assert judge_lasso(ONE, Reply(np.array([2.002], np.float16)), 0.0, False)["optimal"].outcome == "held"
+    assert told(judge(1e-3, call=problem([[1]], [0], 1))["optimal"]) == ("held", "", "", None)
+
+
+def test_the_error_shown_is_the_excess_and_not_the_duality_gap():
+    assert judge(2.01, tol=0.5)["optimal"].error == pytest.approx(0.01**2 / 16)
+    assert judge(2.01, tol=0.5, call=replace(ONE, optimum=point(2.5)))["optimal"].error == 0
+
+
+def test_our_solver_runs_only_when_it_is_needed(asked):
+    assert judge(2, gap=0.0)["optimal"].error < 1e-12
+    assert judge(3, call=replace(ONE, optimum=point(2)), gap=0.5)["optimal"].outcome == "broken"
+    assert not asked
+    judge(3, gap=0.5, gave_up=True)
+    assert asked == [ONE]
+
+
+def test_the_intercept_counts_where_it_was_asked_for():
+    call = problem([[-1], [1]], [1, 9], 2, fit_intercept=True)
+    assert [judge(2, call=call, intercept=np.array(b))["optimal"].outcome for b in (5.0, 6.0)] == [
+        "held",
+        "broken",
+    ]
+    assert judge(3, intercept=np.array(5.0))["optimal"].detail.point.intercept == 0
+
+
+def test_giving_up_fails_only_where_the_problem_is_easy():
+    message = "The solver said that it had not converged, on a well-conditioned problem."
+    for call, easy, outcome, symptom in [
+        (ONE, True, "broken", GAVE_UP),
+        (ONE, False, "gave-up", WARNED),
+        (ONE.changed(start=np.ones(1)), True, "gave-up", WARNED),
+    ]:
+        verdict = judge(0, call=call, easy=easy, gave_up=True)["optimal"]
+        assert (*told(verdict), verdict.detail.call) == (outcome, symptom, message, pytest.approx(0.25), call)
+    assert told(judge(0, call=ONE.changed(tau=0.03), easy=True, gave_up=True)["optimal"]) == (
+        "gave-up",
+        "",
+        "",
+        None,
+    )
+    assert judge(2, easy=True, gave_up=True)["optimal"].outcome == "held"
+
+
+def test_conditioning_is_judged_by_the_columns_in_play():
+    def easy(weak, y, **options):
+        return is_well_conditioned(problem([[14, 0], [0, weak]], [15, y], 7, **options), point(1, 0))
+
+    # The second column's score is weak·y/2, and the condition number is (14/weak)².
+    assert [easy(2, 9), easy(1.9, 9), easy(1, 6.9), easy(1, 7.1)] == [True, False, True, False]
+    assert [easy(1, 0, start=np.array(start)) for start in ([1.0, 0], [0, 1.0])] == [True, False]
+    assert [is_well_conditioned(ONE.changed(tau=tau), point(4 - tau)) for tau in (0.04, 0.039)] == [
+        True,
+        False,
+    ]
+    assert is_well_conditioned(ONE.changed(tau=9.0), point(0))
+    assert not is_well_conditioned(problem([[1, 1]], [4], 2), point(2, 0))
+    assert not is_well_conditioned(problem([[0]], [4], 2), point(0))
+
+
+def test_a_reported_gap_must_bound_the_excess():
+    assert [judge(2.5, gap=gap)["true-gap"].outcome for gap in (0.25, 1e308)] == ["held", "held"]
+    assert (
+        judge(2.5, tol=0.9, gap=0.25)["true-gap"].outcome == judge(2, gap=-1.0)["true-gap"].outcome == "held"
+    )
+    verdict = judge(2.5, gap=0.24)["true-gap"]
+    message = "It reported a gap of 0.24, but Q can fall by 0.25."
+    assert told(verdict) == ("broken", "reports too small a gap", message, pytest.approx(1 / 64))
+    assert (verdict.detail.call, verdict.detail.point.coef, verdict.detail.slack) == (
+        ONE,
+        [2.5],
+        pytest.approx(0.24 + 0.01 * 16 / 1000),
+    )
+    assert "true-gap" not in judge(2) | judge(2, gap=np.inf)
+
+
+def test_what_is_not_proved_is_undecided(monkeypatch):
+    monkeypatch.setattr(certificate, "MAX_EXACT_ENTRIES", 0)
+    assert [verdict.outcome for verdict in judge(3, gap=0.1).values()] == ["broken", "broken"]
+    monkeypatch.setattr(optimality, "proposal", lambda call: point(9))
+    assert [verdict.outcome for verdict in judge(3, gap=0.1).values()] == ["undecided", "undecided"]
+    assert judge(3, gave_up=True)["optimal"].outcome == "gave-up"
+    # A row that is undecided makes the path so.
+    assert (
+        judge_path(along(ONE, np.array([2.0, 2])), Reply(np.array([[2.0], [3]])), 0.01, False)[
+            "optimal"
+        ].outcome
+        == "undecided"
+    )
+
+
+def test_a_path_is_as_good_as_its_worst_row():
+    call = along(problem([[-1], [1]], [1, 9], 2, fit_intercept=True), np.array([3.0, 2, 1]))
+
+    def worst(*coefs, easy=False, **reply):
+        return judge_path(call, Reply(np.array(coefs, float)[:, None], np.full(3, 5.0), **reply), 0.01, easy)[
+            "optimal"
+        ]
+
+    assert (worst(1, 2.1, 3).outcome, worst(1, 2.1, 3).error) == ("held", pytest.approx(0.01 / 16))
+    assert (worst(2, 4, 3).outcome, worst(2, 4, 3).detail.row) == ("broken", 1)
+    assert [worst(1, 2, 9, gave_up=True, easy=easy).outcome for easy in (False, True)] == [
+        "gave-up",
+        "broken",
+    ]
