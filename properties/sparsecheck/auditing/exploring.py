@@ -85,7 +85,7 @@ class Exploration:
             conclusion,
             self.tally.compared[name],
             seed=seed,
-            evaluations=6 * evaluations,  # it draws and keeps nothing, so each costs a fraction of a recipe
+            evaluations=8 * evaluations,  # it draws and keeps nothing, so each costs a fraction of a recipe
             derive=self.judge.complete if self.judge.property.derive else None,
         )
         if found.case is not None and self.judge.attempt(found.case):

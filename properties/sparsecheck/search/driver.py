@@ -75,7 +75,7 @@ def _climbs(
 
     climbs: list[Climb] = []
     starts = _starts(cases, evaluations)
-    habits = survey([case for case, _ in cases]) if starts else {}
+    habits = survey(judge.claim, [case for case, _ in cases]) if starts else {}
     for case in starts:
         if judge.spent >= _FOR_STARTS * evaluations or any(c.best.reading.gain > PAST_ONE for c in climbs):
             break

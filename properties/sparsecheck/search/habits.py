@@ -76,12 +76,12 @@ class Habits:
 
     def shaped(self, value: NDArray[Any]) -> bool:
         """Whether `value` has the identities."""
-        x = value.astype(float)
+        x = np.atleast_1d(value).astype(float)
         return all(np.abs(measure(x)).max() <= _TOLERANCE for measure in self.identities)
 
     def slacks(self, value: NDArray[Any]) -> tuple[Floats, bool]:
         """The room left in the inequalities, and whether they all hold."""
-        x = value.astype(float)
+        x = np.atleast_1d(value).astype(float)
         found, kept = [np.empty(0)], True
         for measure, strict in self.inequalities:
             room = np.ravel(measure(x))
@@ -93,16 +93,18 @@ class Habits:
         return np.concatenate(found), kept
 
 
-def habits_of(values: Sequence[Floats]) -> Habits | None:
+def habits_of(values: Sequence[Floats], *, in_premises: bool = False) -> Habits | None:
     """None if the field is not a quantity to vary: it never changes, or it only takes two values."""
     entries = np.unique(np.concatenate([x.ravel() for x in values]))
     if len(entries) <= 2:
         return None
     if len(values) > 1 and all(np.array_equal(x, values[0]) for x in values):
         return None
-    if not values[0].ndim:
+    # Where no premise speaks of a number, its generator's range is all that says where it belongs.
+    if not values[0].ndim and not in_premises:
         low, high = min(map(float, values)), max(map(float, values))
         return Habits(inequalities=((lambda x: np.array([x - low, high - x]), False),))
+    values = [np.atleast_1d(x) for x in values]
     identities = tuple(
         measure
         for measure in _IDENTITIES

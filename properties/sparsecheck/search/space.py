@@ -1,5 +1,6 @@
 """The neighbourhood of one case: which fields can vary, and how, found by trying."""
 
+import inspect
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -10,7 +11,7 @@ import numpy as np
 from sparsecheck.search.gauge import Gauge, Judge, Outcome, Reading
 from sparsecheck.search.habits import Floats, Habits, habits_of
 from sparsecheck.search.motions import Exact, Motion, fractions, motions
-from sparsespec.claim import Case
+from sparsespec.claim import Case, Claim
 
 # A change is smooth if it is under _SMALL at the first nudge, or shrinks with the nudge at the second.
 _NUDGES = (2.0**-30, 2.0**-40)
@@ -35,15 +36,20 @@ def within_range(case: Case) -> bool:
     return all(size == 0 or 1 / _RANGE < size < _RANGE for size in sizes)
 
 
-def survey(cases: Sequence[Case]) -> dict[str, Habits]:
+def survey(claim: Claim, cases: Sequence[Case]) -> dict[str, Habits]:
     """The habits of each field that can vary."""
+    mentioned = {name for premise in claim.premises for name in inspect.signature(premise).parameters}
     values: dict[str, list[Floats]] = {}
     for case in cases[:: len(cases) // _MOST_SURVEYED + 1]:
         for name, value in case.items():
             if quantity(value):
                 values.setdefault(name, []).append(np.asarray(value).astype(float))
     with np.errstate(all="ignore"):
-        found = {name: habits_of(each) for name, each in values.items() if len({x.ndim for x in each}) == 1}
+        found = {
+            name: habits_of(each, in_premises=name in mentioned)
+            for name, each in values.items()
+            if len({x.ndim for x in each}) == 1
+        }
     return {name: habits for name, habits in found.items() if habits is not None}
 
 
