@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -157,3 +158,13 @@ def test_forms_are_what_they_claim():
     assert realise(values, frozenset({"csc", "repeated_entries", "spmatrix"})).nnz == 10
     assert not realise(values, frozenset({"csr", "unsorted_indices", "spmatrix"})).has_sorted_indices
     assert realise(values, frozenset({"csc", "int64_indices"})).indptr.dtype == np.int64
+
+
+def test_the_docs_list_every_law_family_and_feature():
+    page = (Path(__file__).parents[2] / "docs/verdicts.md").read_text(encoding="utf-8")
+    rows = [f"| `{law}` |" for law in LASSO.laws]
+    rows += [f"| `{each.name}` | {each.meaning} |" for each in KINDS["path"].features]
+    rows += [
+        f"| `{each.name}`{' (easy)' * each.easy} | {each.count} | {each.aim} |" for each in LASSO.families
+    ]
+    assert [row for row in rows if row not in page] == []

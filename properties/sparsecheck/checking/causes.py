@@ -95,7 +95,7 @@ def _causes(bench: Bench, remaining: list[Failure], spacing: int) -> list[Cause]
         cause = _cause_of(bench, first, causes, spacing)
         repeated = repeated + 1 if cause in causes else 0
         causes += [] if cause in causes else [cause]
-        taken = {each for each in remaining if _goes_with(each, first, cause)}
+        taken = {each for each in remaining if goes_with(each, first, cause.triggers)}
         cause.failures += [each for each in remaining if each in taken]
         remaining = [each for each in remaining if each not in taken]
         if time.monotonic() > deadline or first.symptom.text == "timeout":
@@ -105,12 +105,11 @@ def _causes(bench: Bench, remaining: list[Failure], spacing: int) -> list[Cause]
     return causes
 
 
-def _goes_with(failure: Failure, first: Failure, cause: Cause) -> bool:
-    if failure is first or (failure.erratic and first.erratic):
-        return True
-    if failure.erratic != first.erratic and cause.is_steady:
-        return False
-    return failure.family == first.family or bool(cause.triggers and cause.triggers <= failure.features)
+def goes_with(failure: Failure, first: Failure, triggers: frozenset[str]) -> bool:
+    """Whether a failure is put down to the same cause as `first`, which shrank to these triggers."""
+    if failure.erratic or first.erratic:
+        return failure.erratic == first.erratic
+    return failure.family == first.family or bool(triggers and triggers <= failure.features)
 
 
 def _cause_of(bench: Bench, failure: Failure, causes: Sequence[Cause], spacing: int) -> Cause:

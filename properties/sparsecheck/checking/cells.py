@@ -29,7 +29,7 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Ledger:
+class Standing:
     """Everything that decides a cell's status."""
 
     scope: Scope
@@ -39,40 +39,40 @@ class Ledger:
     recorded: bool  # whether the run's failures have just become the baseline
 
 
-def results(ledger: Ledger, families: Sequence[Family]) -> list[Result]:
-    homes = {failure: each for each in ledger.findings for failure in each.cause.failures}
-    kind = ledger.scope.kind
-    applied = {law for blocks in ledger.blocks.values() for block in blocks for law in block.tallies}
+def results(standing: Standing, families: Sequence[Family]) -> list[Result]:
+    homes = {failure: each for each in standing.findings for failure in each.cause.failures}
+    kind = standing.scope.kind
+    applied = {law for blocks in standing.blocks.values() for block in blocks for law in block.tallies}
     # Such as `true-gap`, for a solver that reports none. One family alone keeps every cell, for pytest.
     idle = set(kind.own_laws[1:]) - applied if len(families) > 1 else set()
     return [
-        _result(ledger, homes, law, family) for family in families for law in kind.laws if law not in idle
+        _result(standing, homes, law, family) for family in families for law in kind.laws if law not in idle
     ]
 
 
-def _result(ledger: Ledger, homes: Mapping[Failure, Finding], law: str, family: Family) -> Result:
-    cell, blocks = f"{law}/{family.name}", ledger.blocks.get(family.name, ())
+def _result(standing: Standing, homes: Mapping[Failure, Finding], law: str, family: Family) -> Result:
+    cell, blocks = f"{law}/{family.name}", standing.blocks.get(family.name, ())
     tally = total(blocks, law)
     failures = [failure for block in blocks for failure in block.failures if failure.symptom.law == law]
     new = [homes[failure] for failure in failures if failure in homes]
-    shown = [finding for finding in ledger.findings if finding.cell == cell]
+    shown = [finding for finding in standing.findings if finding.cell == cell]
     regression = (
-        ledger.comparison.regressions.get(family.name) if law == ledger.scope.kind.own_laws[0] else None
+        standing.comparison.regressions.get(family.name) if law == standing.scope.kind.own_laws[0] else None
     )
     status: Status
     if new or shown:
-        status = "known" if ledger.recorded else "failed"
+        status = "known" if standing.recorded else "failed"
         message = f"{len(new)} of {tally.judged} cases fail" if shown else f"same cause as {new[0].cell}"
-    elif regression and not ledger.recorded:
+    elif regression and not standing.recorded:
         status, message = "failed", regression
     elif failures:
-        entry = ledger.comparison.known[failures[0]]
+        entry = standing.comparison.known[failures[0]]
         status, message = (
             "known",
             f"in the baseline as {entry.name}: {entry.reason or entry.witness.symptom.text}",
         )
     else:
-        status, message = _without_failures(ledger.scope, law, family, tally, blocks)
+        status, message = _without_failures(standing.scope, law, family, tally, blocks)
     details = LawDetails(
         law, family.name, tally.failures, tally.gave_up, tally.undecided, max(tally.errors, default=None)
     )

@@ -85,7 +85,7 @@ def _check(
     if recorded and settings.baseline:
         causes = [finding.cause for finding in findings]
         baseline_file.save(settings.baseline, updated(bench.scope, run.seed, blocks, causes, old, comparison))
-    results = cells.results(cells.Ledger(bench.scope, blocks, findings, comparison, recorded), families)
+    results = cells.results(cells.Standing(bench.scope, blocks, findings, comparison, recorded), families)
     if only is None:
         planned = sum(planned_cases(family, run.effort) for family in active)
         results = cells.discounted(results, kind.own_laws[0], planned)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sparsecheck.checking.campaign import Failure
-from sparsecheck.checking.causes import Cause, by_promise, diagnose
+from sparsecheck.checking.causes import Cause, by_promise, diagnose, goes_with
 from sparsecheck.checking.cells import Finding
 from sparsecheck.checking.display import shape_text
 from sparsecheck.checking.evidence import counterexample
@@ -47,7 +47,7 @@ def written_up(inquiry: Inquiry, causes: Sequence[Cause]) -> list[Finding]:
     for cause in causes:
         sighting = cause.exhibit.sighting
         headline = _headline(cause.exhibit.original_shape, sighting.witness)
-        remarks = (cause.explanation, _reproducibility(cause), _extent(cause))
+        remarks = (cause.explanation, _reproducibility(cause), _triggers(cause), _extent(cause))
         found = counterexample(inquiry.bench.scope.kind, inquiry.about, sighting, headline, remarks)
         findings.append(Finding(cause, found))
     return findings
@@ -72,6 +72,11 @@ def _reproducibility(cause: Cause) -> str:
     return "It takes these calls in this order, so the solver keeps state." if len(witness.case) > 1 else ""
 
 
+def _triggers(cause: Cause) -> str:
+    names = ", ".join(sorted(cause.triggers))
+    return f"Features that survived shrinking: {names}." if names else ""
+
+
 def _extent(cause: Cause) -> str:
     calls, families = len(cause.failures), len({failure.family for failure in cause.failures})
     where = "1 family" if families == 1 else f"{families} families"
@@ -82,20 +87,20 @@ def show_give_ups(inquiry: Inquiry) -> list[Section]:
     """Small examples of wrong answers that came with a warning, on problems that are not hard."""
     bench, kind = inquiry.bench, inquiry.bench.scope.kind
     remaining = by_promise(inquiry.failures, inquiry.judged)
-    sections: list[Section] = []
-    while remaining and len(sections) < MOST_GIVE_UPS_SHOWN:
+    examples: dict[frozenset[str], Section] = {}
+    for _ in range(MOST_GIVE_UPS_SHOWN):
+        if not remaining:
+            break
         first = remaining[0]
         seen = as_seen(bench, first)
         small = shrink(bench, seen, effort=GIVE_UP_EFFORT)
         triggers = kind.features_of(small.witness.case)
-        remaining = [
-            each for each in remaining if each.family != first.family and not triggers <= each.features
-        ]
-        found = counterexample(
-            kind, inquiry.about, small, _headline(seen.witness.case[-1].shape, small.witness)
-        )
-        title = f"Gave up in {first.symptom.law}/{first.family}   {found.headline}"
-        sections.append(
-            Section(title, ("The solver warned, so this is no failure.",), preformatted=found.evidence)
-        )
-    return sections
+        remaining = [each for each in remaining if not goes_with(each, first, triggers)]
+        if triggers not in examples:
+            headline = _headline(seen.witness.case[-1].shape, small.witness)
+            examples[triggers] = Section(
+                f"Gave up in {first.symptom.law}/{first.family}   {headline}",
+                ("The solver warned, so this is no failure.",),
+                preformatted=counterexample(kind, inquiry.about, small, headline).evidence,
+            )
+    return list(examples.values())

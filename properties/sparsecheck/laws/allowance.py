@@ -21,8 +21,8 @@ class Allowance:
 
 
 def unit_roundoff(dtype: Any) -> float:
-    """That of the precision in which NumPy and LAPACK work on this dtype."""
-    return float(np.finfo(dtype if dtype == np.float16 else np.result_type(dtype, np.float32)).eps) / 2
+    """That of the precision in which SciPy's linear algebra works on this dtype."""
+    return float(np.finfo(np.result_type(dtype, np.float32)).eps) / 2
 
 
 def input_roundoff(call: Call) -> float:

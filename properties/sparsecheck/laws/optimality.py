@@ -21,6 +21,7 @@ OPTIMAL, TRUE_GAP = "optimal", "true-gap"
 
 SUBOPTIMAL = "wrong with no warning"
 GAVE_UP = "gives up on an easy problem"
+FALSE_GAP = "reports too small a gap"
 WARNED = "gives up on a well-conditioned problem"
 
 # Gradient descent gains a factor e every 50 steps at this condition number, so 1000 steps reach 1e-8.
@@ -100,7 +101,7 @@ def _true_gap(found: Beaten, gap: float) -> Verdict:
     if found.excess.within is not False:
         return HELD if found.excess.within else Verdict("undecided")
     message = f"It reported a gap of {gap:.3g}, but Q can fall by {found.excess.absolute.lower:.3g}."
-    return Verdict("broken", "reports too small a gap", message, found.excess.lower, found)
+    return Verdict("broken", FALSE_GAP, message, found.excess.lower, found)
 
 
 def _estimate(found: Beaten, hints: Hints) -> float | None:

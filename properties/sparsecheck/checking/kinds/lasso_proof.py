@@ -8,7 +8,7 @@ from sparsecheck.checking.display import MOST_SHOWN, number, vector
 from sparsecheck.checking.kinds.kind import Proof
 from sparsecheck.families.calls import Call
 from sparsecheck.families.problems import problem_of
-from sparsecheck.laws.optimality import Beaten
+from sparsecheck.laws.optimality import FALSE_GAP, Beaten
 from sparsecheck.laws.verdict import Verdict
 from sparsecheck.subjects.interface import Reply
 from sparsespec.exact import nearest, rational
@@ -59,7 +59,7 @@ def prove(call: Call, reply: Reply, verdict: Verdict) -> Proof:
         )
     data = {"tau": problem.tau, "returned": _record(found.point), "better": _record(better)}
     margin = min(theirs - ours, ours or 1.0) / 2
-    if reply.gap is not None and verdict.symptom.startswith("reports"):
+    if reply.gap is not None and verdict.symptom == FALSE_GAP:
         return Proof(tuple(lines), _assertion(found, better, f"gap + {margin - reply.gap / 2:.3g}"), data)
     return Proof(tuple(lines), _assertion(found, better, f"{margin:.3g}"), data)
 
