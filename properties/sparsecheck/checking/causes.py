@@ -22,6 +22,7 @@ USUALLY = 0.5  # among families that fail at least this often, the plainest is s
 SMALL_ENOUGH = 40  # entries: among such cases, the one with the fewest features is shrunk
 EXPLAINED_SAMPLE = 24
 LOOSEST = 1e-2  # the largest tol at which a solver is called merely loose
+LOOSE_SPACING = 100  # calls for each failure, beyond which a solver is not called that
 
 
 @dataclass(eq=False)
@@ -83,7 +84,7 @@ def diagnose(
 def _causes(bench: Bench, remaining: list[Failure], spacing: int) -> list[Cause]:
     """Stops when shrinking finds nothing new, and may leave failures without a cause."""
     deadline = time.monotonic() + DIAGNOSIS_SECONDS
-    if explanation := _explanation(bench, remaining) or _looseness(bench, remaining):
+    if explanation := _explanation(bench, remaining) or _looseness(bench, remaining, spacing):
         # Every family fails, so the plainest failure makes the best start.
         first = min(remaining, key=lambda each: (each.erratic, each.position, len(each.features), each.size))
         cause = _cause_of(bench, first, [], spacing)
@@ -145,9 +146,9 @@ def _explanation(bench: Bench, failures: Sequence[Failure]) -> str:
     return kind.explain([as_seen(bench, failure).verdict for failure in sample], bench.tol)
 
 
-def _looseness(bench: Bench, failures: Sequence[Failure]) -> str:
-    """Small errors in many families are a tolerance. In one or two, they are a fault of their own."""
-    if failures[0].symptom.law != bench.scope.kind.own_laws[0]:
+def _looseness(bench: Bench, failures: Sequence[Failure], spacing: int) -> str:
+    """Small errors that are common and widespread are a tolerance. Rare ones are a fault of their own."""
+    if failures[0].symptom.law != bench.scope.kind.own_laws[0] or spacing > LOOSE_SPACING:
         return ""
     worst = max(math.inf if failure.error is None else failure.error for failure in failures)
     if not 0 < 1.1 * worst < LOOSEST or len({failure.family for failure in failures}) < 5:

@@ -44,10 +44,11 @@ def explain(verdicts: Sequence[Verdict], tol: float) -> str:
     # An absurd answer fits no story, and would overflow on the way.
     answers: list[Beaten] = [each.detail for each in verdicts if np.abs(each.detail.point.coef).max() < 1e50]
     # Zero is optimal for too many problems to tell them apart.
-    if len(answers) < LEAST_ANSWERS or not any(each.point.coef.any() for each in answers):
+    telling = [each for each in answers if each.point.coef.any()]
+    if len(answers) < LEAST_ANSWERS or not telling:
         return ""
     for words, story in _stories(answers):
-        if fitted := _fitted(story, answers, tol):
+        if _fitted(story, telling, tol) and (fitted := _fitted(story, answers, tol)):
             share = "All" if fitted == len(answers) else f"{fitted} of the"
             return f"{share} {len(answers)} wrong answers examined are optimal {words}."
     return ""
