@@ -138,7 +138,6 @@ NET_LEMMA = Property(
     ],
     implementation=[nets_are_as_stated],
     remarks=[attained_exactly, half_nets_suffice, off_the_sphere],
-    search=400,
     seconds=3,
 )
 

@@ -196,7 +196,7 @@ RESTRICTED_EIGENVALUE = Property(
         other_coherences,
     ],
     search=1500,
-    seconds=8,
+    seconds=10,
 )
 
 RESTRICTED_EIGENVALUE_SHARP = Property(

@@ -31,6 +31,7 @@ _KICKS = (1e-4, 0.1, 1e-4, 0.5)
 # Idle steps before giving up. The leader gets longer, since the metric is slow to learn a narrow valley.
 _PATIENCE = 4
 _LEADERS_PATIENCE = 15
+# Climbs within this share of the lead are neck and neck.
 _CLOSE = 0.03
 
 

@@ -16,7 +16,9 @@ from sparsespec.claim import Case, Claim
 # A change is smooth if it is under _SMALL at the first nudge, or shrinks with the nudge at the second.
 _NUDGES = (2.0**-30, 2.0**-40)
 _SMALL = 1e-6
+# Of the sizes that floats can steer by.
 _RANGE = 1e140
+# How much a field on a plateau is enlarged.
 _DEEPER = 64
 _MOST_SURVEYED = 300
 
