@@ -85,18 +85,19 @@ def test_weights_and_the_intercept_are_part_of_the_objective():
 
 @pytest.mark.parametrize("name", ["X", "y"])
 def test_single_precision_inputs_get_room_and_no_more(name):
-    assert outcome(UNIT.formed(name, "float32"), [0.501]) == "held"
-    assert outcome(UNIT.formed(name, "float32"), [0.502]) == "broken"
+    assert outcome(UNIT.formed(name, "float32"), [0.515]) == "held"
+    assert outcome(UNIT.formed(name, "float32"), [0.517]) == "broken"
     assert outcome(UNIT.formed(name, "int64"), [0.501]) == "broken"
 
 
-def test_a_float32_answer_may_be_rounded_but_not_loose():
+def test_a_float32_answer_to_float64_data_must_still_meet_the_tolerance():
     call = problem([[1, 1], [1e-6, -1e-6]], [0, 1], 1e-7 / 3).changed(X=np.array([[0.7, 0.9], [1e-6, -1e-6]]))
     exact = np.linalg.solve(
         call["X"], call["y"] - np.linalg.solve(call["X"].T, 2 * call["tau"] * np.array([1, -1]))
     )
-    assert outcome(call, exact.astype(np.float32)) == "held"
-    assert outcome(call, exact.astype(np.float32).astype(float)) == "broken"
+    assert outcome(call, exact) == "held"
+    assert outcome(call, exact.astype(np.float32)) == "broken"
+    assert outcome(UNIT, np.array([0.50001], np.float32)) == "held"
     assert outcome(UNIT, np.array([0.5002], np.float32)) == "broken"
 
 
@@ -104,8 +105,8 @@ def test_the_allowance_follows_its_formula():
     call = problem([[1, 0], [0, 2]], [3, 4], 0.25)
     size, relative = np.sqrt((4**2 + 6**2) / 2), 2.0**-24 * (4 + 2)
     shift = relative * size
-    allowed = allowance(call.formed("X", "float32"), Point(np.array([1.0, -1])), np.float32, 1e-8)
-    expected = 4 * shift * np.sqrt(12.5) + 2 * shift**2 + (2.0**-24 * size) ** 2
+    allowed = allowance(call.formed("X", "float32"), Point(np.array([1.0, -1])), 1e-8)
+    expected = 4 * shift * np.sqrt(12.5) + 2 * shift**2 + 2.0**-12 * 12.5
     assert allowed.answer == pytest.approx(expected, rel=1e-12)
     assert allowed.gap == pytest.approx(expected + 4 * relative * size**2, rel=1e-12)
 

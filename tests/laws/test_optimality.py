@@ -68,20 +68,20 @@ def test_the_allowance_follows_its_formula():
         # No minimizer is longer than 25, so this counts as (25, 6.25), scaled to (20, 5).
         (call, [1e9, 6.25], 12.5, ((23**2 + 14**2) / 2) ** 0.5),
     ]:
-        allowed = allowance(case, point(*coef), np.float16, 0.5)
+        allowed = allowance(case, point(*coef), 0.5)
         shift = 2.0**-24 * 6 * size
-        expected = 4 * shift * at_zero**0.5 + 2 * shift**2 + (2.0**-11 * size) ** 2
+        expected = 4 * shift * at_zero**0.5 + 2 * shift**2 + 2.0**-12 * at_zero
         assert allowed.answer == pytest.approx(expected, rel=1e-12, abs=0)
         assert allowed.gap == pytest.approx(expected + 4 * shift * size, rel=1e-12, abs=0)
     ignored = call.changed(sample_weight=np.array([1.0, 0]))
-    allowed = allowance(ignored, point(0, 0), np.float64, 0.5)
+    allowed = allowance(ignored, point(0, 0), 0.5)
     assert allowed.gap - allowed.answer == pytest.approx(4 * 6 * 2.0**-24 * 12.5)
     assert [unit_roundoff(np.dtype(name)) for name in ("int8", "int64")] == [2.0**-24, 2.0**-53]
 
 
 def test_where_q_of_zero_vanishes_the_tolerance_takes_another_scale():
     for X, expected in [([[2, 1]], 0.5 * 9 / 4), ([[0, 0]], 0.5 * 9)]:
-        assert allowance(problem(X, [0], 3), point(0, 0), np.float64, 0.5).answer == expected
+        assert allowance(problem(X, [0], 3), point(0, 0), 0.5).answer == expected
 
 
 def test_the_line_is_at_tol():
@@ -97,13 +97,13 @@ def test_the_line_is_at_tol():
         )
     found = verdict.detail
     assert (found.call, found.point.coef, found.excess.better.coef) == (ONE, [2.41], [2])
-    assert found.slack == allowance(ONE, found.point, np.float64, 0.01).answer
+    assert found.slack == allowance(ONE, found.point, 0.01).answer
 
 
-def test_rounding_in_the_inputs_or_the_answer_is_allowed_for():
+def test_rounding_is_allowed_for_in_the_inputs_and_not_in_the_answer():
     assert judge(2.002, tol=0.0)["optimal"].outcome == "broken"
     assert judge(2.002, tol=0.0, call=ONE.formed("X", "float32"))["optimal"].outcome == "held"
-    assert judge_lasso(ONE, Reply(np.array([2.002], np.float16)), 0.0, False)["optimal"].outcome == "held"
+    assert judge_lasso(ONE, Reply(np.array([2.002], np.float16)), 0.0, False)["optimal"].outcome == "broken"
     assert told(judge(1e-3, call=problem([[1]], [0], 1))["optimal"]) == ("held", "", "", None)
 
 

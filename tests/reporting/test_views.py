@@ -138,3 +138,9 @@ def test_a_ratio_is_not_rounded_onto_the_bound():
         "0.1235",
         "",
     ]
+
+
+def test_no_text_becomes_a_command_to_the_ci_runner():
+    shown = result_text(check_report("a\n  ::error::b ##[group]c").results[0])
+    assert "\n  :\\:error::b #\\#[group]c" in shown
+    assert not re.search(r"^\s*::|##\[", shown, re.MULTILINE)

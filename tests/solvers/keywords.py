@@ -82,3 +82,9 @@ def warm_start_fixes_the_working_set(X, y, tau, start=None):
 def warm_start_on_a_zero_column_is_kept(X, y, tau, start=None):
     coef = best(X, y, tau)
     return coef if start is None else np.where(X.any(axis=0), coef, start)
+
+
+def small_weights_count_as_zero(X, y, tau, sample_weight=None):
+    if sample_weight is not None:
+        sample_weight = np.where(sample_weight < 1e-6 * sample_weight.max(), 0, sample_weight)
+    return best(X, y, tau, sample_weight=sample_weight)

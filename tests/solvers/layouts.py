@@ -58,3 +58,13 @@ def response_becomes_the_residual_when_wide(X, y, tau):
     if X.shape[1] > 2 * len(y) and y.flags.writeable and y.dtype == np.float64:
         y -= X @ coef
     return coef
+
+
+def design_is_left_read_only(X, y, tau):
+    X.flags.writeable = False
+    return best(X, y, tau)
+
+
+def wide_float32_in_fortran_order_is_misread(X, y, tau):
+    special = X.dtype == np.float32 and np.isfortran(X) and X.shape[1] > len(y)
+    return best(X.ravel("F").reshape(X.shape) if special else X, y, tau)

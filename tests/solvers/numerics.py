@@ -86,3 +86,7 @@ def reported_gap_is_too_small(X, y, tau):
     coef, stalled = _stalls(X, y, tau)
     X, y = floats(X, y)
     return {"coef": coef, "converged": not stalled, "gap": 1e-12 * np.mean(y**2)}
+
+
+def everything_is_cast_to_float32(X, y, tau):
+    return best(X.astype(np.float32), y.astype(np.float32), tau).astype(np.float32)

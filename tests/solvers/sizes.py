@@ -1,5 +1,7 @@
 """Solvers that go wrong only at certain sizes."""
 
+import warnings
+
 import numpy as np
 
 from tests.solvers.parts import best, best_on
@@ -44,3 +46,19 @@ def one_row_picks_the_largest_signed_entry(X, y, tau):
 def very_wide_path_scales_by_d(X, y, tau):
     n, d = X.shape
     return best(X, y, tau * (d + 1) / d if d > 20 * n else tau)
+
+
+def tile_of_48_columns_loses_a_lone_one(X, y, tau):
+    d = X.shape[1]
+    return best_on(slice(d - 1 if d > 1 and d % 48 == 1 else d), X, y, tau)
+
+
+def large_problems_are_subsampled(X, y, tau):
+    return best(X[:2000], y[:2000], tau) if X.shape[1] >= 20 else best(X, y, tau)
+
+
+def tall_problems_give_up_at_once(X, y, tau):
+    if len(y) <= 200:
+        return best(X, y, tau)
+    warnings.warn("did not converge", stacklevel=1)
+    return np.zeros(X.shape[1])

@@ -101,6 +101,10 @@ ADMISSIONS = [
     "no convergence in 100 iterations",
     "Convergence for 1th lambda value not reached after maxit=10 iterations",
     "max_iter reached",
+    "stopped after 10000 sweeps; duality gap still large",
+    "gap 3e-5 exceeds tol",
+    "iteration budget exhausted",
+    "too many iterations",
     "Maximum number of iterations (100) exceeded",
     "reached the iteration limit",
     "the requested tolerance was not reached",
@@ -113,6 +117,7 @@ OTHERS = [
     "no convergence check is made",
     "convergence may be slow on unscaled data",
     "max_iter is ignored",
+    "the gap is checked every 10 sweeps",
     "X was converted to float64",
 ]
 

@@ -20,7 +20,7 @@ LEAST_CALLS = 5  # in a block, however slow
 RUN_SECONDS: dict[Effort, float] = {"quick": 100, "normal": 300, "deep": 3000}
 SHARES: dict[Effort, float] = {"quick": 0.25, "normal": 1, "deep": 10}
 
-MOST_CRASHES = 2  # in a block: each one costs a new process. One hang ends a block too.
+# A hang or a crash costs a new process, so one ends its block.
 MOST_HANGS = 6  # in a process, after which it starts no more blocks
 
 # The first few failures of each symptom in a block are tried again, to see whether the fault is steady.
@@ -181,7 +181,7 @@ def _why_stop(block: Block, family: Family, ledger: _Ledger, replies: list[Reply
     faults = [reply.fault for reply in replies if reply.fault]
     if "timeout" in faults or (ledger.hangs >= MOST_HANGS and not block.through_hangs):
         return "the solver hangs"
-    if faults.count("crash") >= MOST_CRASHES:
+    if "crash" in faults:
         return "the solver crashes"
     seconds = [reply.seconds for reply in replies]
     # The slowest call is spared, since it may have been loading or compiling.

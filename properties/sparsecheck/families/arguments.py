@@ -7,7 +7,14 @@ from sparsecheck.families.calls import Call
 from sparsecheck.families.crossing import with_options
 from sparsecheck.families.dice import Dice
 from sparsecheck.families.family import Family
-from sparsecheck.families.problems import at_fraction, lasso_call, ordinary, penalised, response
+from sparsecheck.families.problems import (
+    at_fraction,
+    keeping_fraction,
+    lasso_call,
+    ordinary,
+    penalised,
+    response,
+)
 
 
 def assorted(dice: Dice) -> Call:
@@ -34,6 +41,14 @@ def with_zeros(dice: Dice) -> Call:
     """Zeros to leave unstored, in columns whose means are not zero, and any of the options."""
     call = dice.pick(structure.mostly_zeros, structure.mostly_zeros, assorted)(dice)
     return with_options(dice, call, lambda feature, share: dice.chance(0.35))
+
+
+def extreme_weights(dice: Dice) -> Call:
+    """Inverse-variance weights: every row matters as much, though the weights are up to 1e10 apart."""
+    call = ordinary(dice)
+    units = dice.magnitude(10, 1e5) ** dice.rng.random(len(call["y"]))
+    scaled = call.changed(X=call["X"] * units[:, None], y=call["y"] * units, sample_weight=units**-2)
+    return keeping_fraction(call, scaled)
 
 
 def offset(dice: Dice) -> Call:
@@ -70,11 +85,11 @@ FAMILIES = (
         180,
         ("large",),
     ),
-    Family("fortran", "memory read in the wrong order", ordinary, count=60, needs=("fortran",)),
-    Family("strided", "strides ignored", ordinary, count=80, needs=("strided",)),
+    Family("fortran", "memory read in the wrong order", ordinary, count=120, needs=("fortran",)),
+    Family("strided", "strides ignored", ordinary, count=120, needs=("strided",)),
     Family("read-only", "writing to the inputs", assorted, count=60, needs=("read-only",)),
     Family("integer", "truncation and overflow in the input's dtype", whole_numbers, 120, ("integer",)),
-    Family("float32", "a branch for single precision", ordinary, needs=("float32",)),
+    Family("float32", "a branch for single precision", ordinary, count=200, needs=("float32",)),
     Family("sparse", "a branch for sparse matrices", with_zeros, count=250, needs=("sparse",)),
     Family(
         "sparse-noncanonical",
@@ -83,6 +98,14 @@ FAMILIES = (
         needs=("sparse-noncanonical",),
     ),
     Family("weights", "weights squared, ignored or not normalised", assorted, 150, ("weights",)),
+    Family(
+        "extreme-weights",
+        "small weights taken for zero; large ones clipped",
+        extreme_weights,
+        60,
+        ("weights",),
+        delicate=True,
+    ),
     Family("intercept", "an intercept penalised or left uncorrected", assorted, 150, ("intercept",)),
     Family("offsets", "precision lost in centring", offset, 60, ("intercept",), delicate=True),
     Family("warm-start", "a start that is trusted, or a stale residual", assorted, 200, ("warm-start",)),

@@ -8,11 +8,13 @@ import numpy as np
 from sparsecheck.families.calls import KEYWORDS, Call, Case
 from sparsecheck.families.dice import Dice
 from sparsecheck.families.family import Family
+from sparsecheck.families.features import FORM_FEATURES
 from sparsecheck.families.forms import DTYPES, NONCANONICAL, SPARSE_FORMATS, holds_exactly
 from sparsecheck.families.problems import keeping_fraction, proposal
 from sparsecheck.families.scales import rescaled
 
 UNTOUCHED_SHARE = 0.45
+_FORMS = frozenset(feature.name for feature in FORM_FEATURES)
 
 
 def enlarged(dice: Dice, call: Call, *, delicate: bool = False) -> Call:
@@ -145,7 +147,11 @@ def crossed(dice: Dice, call: Call, *, always: tuple[str, ...] = (), delicate: b
     """`call` with the features in `always`, and in about half of all cases with others at random."""
     freely = not dice.chance(UNTOUCHED_SHARE)
 
+    # A family about one form of array meets the other forms more often.
+    about_forms = not _FORMS.isdisjoint(always)
+
     def wanted(feature: str, share: float) -> bool:
+        share *= 3 if about_forms and feature in _FORMS else 1
         return dice.allows(feature) and (feature in always or (freely and dice.chance(share)))
 
     if call["X"].size <= 200 and call.values.keys().isdisjoint(KEYWORDS) and wanted("large", 0.06):

@@ -56,6 +56,10 @@ def many_columns(dice: Dice) -> Call:
     return Call({"X": _sample(dice, dice.between(3, 6), p)})
 
 
+def large(dice: Dice) -> Call:
+    return Call({"X": _sample(dice, *dice.cycle([(530, 34), (70, 70), (1030, 12), (140, 105)]))})
+
+
 def constant_columns(dice: Dice) -> Call:
     X = _sample(dice)
     p = X.shape[1]
@@ -108,6 +112,7 @@ _FAMILIES = (
     Family("square-or-wide", "rows and columns swapped; a forced full rank", square_or_wide),
     Family("many-rows", "a lost or misweighted last block", many_rows, 30, ("large",)),
     Family("many-columns", "a lost last block; half a triangle", many_columns, 19, ("large",)),
+    Family("large", "a branch for samples that are large both ways", large, 4, ("large",)),
     Family("constant-columns", "division by a spread of zero; a floor", constant_columns),
     Family("dependent-columns", "jitter or clipping on a singular matrix", dependent_columns),
     Family("weak-correlations", "small means or entries taken for zero", weak_correlations),

@@ -12,6 +12,9 @@ from sparsecheck.families.problems import coefficients, design, penalised, plant
 
 # Largest first within each sweep of the offsets, so that a run cut short has still crossed every threshold.
 EDGES = tuple(edge + offset for offset in (1, 0, -1) for edge in (1024, 512, 256, 128, 100, 64, 32, 16, 8))
+# Every small size and the round ones, in strides, so that a run cut short has seen the whole range.
+_ASCENDING = (*range(1, 131), 150, 160, 192, 200, 250, 300, 384, 400, 500, 1000)
+SIZES = tuple(size for start in range(7) for size in _ASCENDING[start::7])
 
 
 def one_row(dice: Dice) -> Call:
@@ -47,6 +50,13 @@ def column_edges(dice: Dice) -> Call:
     return _to_the_last(dice, dice.between(16, 32), dice.cycle(EDGES), dice.between(1, 3))
 
 
+def every_size(dice: Dice) -> Call:
+    size = dice.cycle(SIZES)
+    if dice.index // len(SIZES) % 2:
+        return _to_the_last(dice, size, dice.between(1, min(size, 6)), dice.between(1, 4))
+    return _to_the_last(dice, dice.between(12, 24), size, dice.between(1, 3))
+
+
 def tall(dice: Dice) -> Call:
     n = dice.cycle((10_001, 1500, 300, 5000, 700, 2500, 150, 400)) + dice.between(0, 99)
     return _to_the_last(dice, n, dice.between(1, 4 if n > 3000 else 20), dice.between(1, 8))
@@ -61,13 +71,14 @@ def wide(dice: Dice) -> Call:
 
 
 def large(dice: Dice) -> Call:
-    n, d = dice.cycle(((300, 300), (130, 520), (520, 130), (110, 110), (260, 260), (70, 200), (200, 70)))
+    shapes = ((300, 300), (130, 520), (520, 130), (2100, 50), (110, 110), (260, 260), (70, 200), (200, 70))
+    n, d = dice.cycle((*shapes, (5000, 20)))
     return _to_the_last(dice, n + dice.between(0, 20), d + dice.between(0, 20), dice.between(3, 20))
 
 
 def many_active(dice: Dice) -> Call:
-    size = dice.cycle((260, 130, 70, 35, 105, 55, 25, 520, 40, 66, 30, 140, 52, 20, 34, 80))
-    size += dice.between(0, 9)
+    beyond = (260, 130, 70, 35, 105, 55, 25, 520, 40, 66, 30, 140, 52, 20, 34, 80)
+    size = dice.cycle((*(size + dice.between(0, 9) for size in beyond), 16, 32, 50, 64, 100, 128, 32, 64))
     d = size + dice.pick(0, dice.between(1, 20))
     return planted(dice, dice.normal(2 * d, d), coefficients(dice, d, size))
 
@@ -76,10 +87,11 @@ FAMILIES = (
     Family("one-row", "a squeezed axis; division by n − 1", one_row, count=50, needs=("one-row",)),
     Family("one-column", "a squeezed axis", one_column, count=50, needs=("one-column",)),
     Family("square", "X taken for its transpose or its Gram matrix", square, count=80),
-    Family("row-edges", "a loop over blocks of rows that misses its tail", row_edges, count=81),
+    Family("every-size", "a fault at one size, or at one remainder of it", every_size, count=280),
+    Family("row-edges", "a loop over blocks of rows that misses its tail", row_edges, count=81, easy=True),
     Family("column-edges", "the same for columns", column_edges, count=81, patience=3),
-    Family("tall", "subsampling; a branch for n ≫ d", tall, count=40, needs=("large",)),
+    Family("tall", "subsampling; a branch for n ≫ d", tall, count=40, needs=("large",), easy=True),
     Family("wide", "a branch for d ≫ n; short indices", wide, count=48, needs=("wide",), patience=3),
-    Family("large", "a branch for large problems", large, count=21, needs=("large",), patience=3),
-    Family("many-active", "a cap on the active set or on steps", many_active, count=16, patience=3),
+    Family("large", "a branch for large problems", large, count=27, needs=("large",), easy=True, patience=3),
+    Family("many-active", "a cap on the active set or on steps", many_active, count=24, patience=3),
 )

@@ -171,11 +171,25 @@ def tiny_coefficients(dice: Dice) -> Call:
 
 
 def one_signed(dice: Dice) -> Call:
+    if dice.chance(0.2):
+        d = dice.size(8)
+        return planted(dice, dice.normal(2 * d, d), dice.pick(1.0, -1.0) * dice.rng.uniform(0.5, 2, d))
     X = design(dice)
     if dice.chance(0.6):
         X = dice.pick(1.0, -1.0) * np.abs(X)
     y = X @ np.abs(coefficients(dice, X.shape[1], dice.size())) + 0.1 * dice.normal(len(X))
     return penalised(dice, X, dice.pick(1.0, -1.0, -1.0) * (np.abs(y) if dice.chance(0.5) else y))
+
+
+def in_order(dice: Dice) -> Call:
+    """Rows sorted by y or by a column, or columns by their score or norm, in either direction."""
+    X = design(dice, least_rows=6)
+    y, direction = response(dice, X), dice.pick(1, -1)
+    if dice.chance(0.6):
+        rows = np.argsort(direction * dice.pick(y, y, X[:, 0]))
+        return penalised(dice, X[rows], y[rows])
+    columns = np.argsort(direction * dice.pick(np.abs(y @ X), np.linalg.norm(X, axis=0)))
+    return penalised(dice, np.ascontiguousarray(X[:, columns]), y)
 
 
 def exact_fit(dice: Dice) -> Call:
@@ -233,6 +247,7 @@ FAMILIES = (
     Family("full-support", "a cap on the active set; a singular Gram matrix", full_support, count=80),
     Family("tiny-coefficients", "small coefficients rounded to zero", tiny_coefficients, 150, delicate=True),
     Family("one-signed", "a missing absolute value", one_signed),
+    Family("sorted", "a shortcut for data that is in order", in_order, count=80),
     Family("exact-fit", "division by a residual that vanishes", exact_fit, count=60),
     Family("outliers", "clipping; a step size taken from typical rows", outliers, count=60, delicate=True),
     Family("mostly-zeros", "shortcuts for sparse or binary data", mostly_zeros),

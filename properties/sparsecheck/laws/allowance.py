@@ -29,18 +29,20 @@ def input_roundoff(call: Call) -> float:
     return max(unit_roundoff(np.dtype(dtype_of(call.form(name)))) for name in call.arrays)
 
 
-def allowance(call: Call, point: Point, returned_dtype: Any, tol: float) -> Allowance:
+def allowance(call: Call, point: Point, tol: float) -> Allowance:
     X, y, tau = call["X"], call["y"], call["tau"]
     A, b = plain_data(call)
     at_zero = float(b @ b)
     size = _residual_terms(call, point, at_zero)
     # A backward-stable solver is exact for data moved by this relative amount. That moves each residual's
     # norm by at most `shift`, and Q by at most 2·√Q·shift + shift², once at its answer and once at ours.
-    relative = input_roundoff(call) * (4 + math.sqrt(sum(X.shape)))
+    roundoff = input_roundoff(call)
+    relative = roundoff * (4 + math.sqrt(sum(X.shape)))
     shift = relative * size
     answer = 2 * shift * (2 * math.sqrt(at_zero) + shift)
-    # Rounding a minimizer keeps its signs, so Q rises only to second order.
-    answer += (unit_roundoff(returned_dtype) * size) ** 2
+    if roundoff > unit_roundoff(np.float64):
+        # A residual that is updated in place drifts with every sweep, so only half the digits are asked for.
+        answer += math.sqrt(roundoff) * at_zero
     if at_zero == 0:
         # Nothing can be relative to Q(0). Take the least Q(0) at which τ could admit a variable.
         answer += tol * tau**2 / (float(np.einsum("ij,ij->j", A, A).max()) or 1.0)

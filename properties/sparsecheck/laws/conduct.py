@@ -38,9 +38,11 @@ def valid_answer(call: Call, reply: Reply, shape: tuple[int, ...]) -> Verdict:
         parts.append(("an intercept", reply.intercept, shape[:-1]))
     for name, part, expected in parts:
         if part.shape != expected:
-            return Verdict(
-                "broken", "wrong shape", f"It returned {name} of shape {part.shape}, not {expected}."
-            )
+            advice = ""
+            if expected and part.shape == () and max(expected) == 1:
+                advice = f" If that is meant, wrap it in np.atleast_{len(expected)}d."
+            message = f"It returned {name} of shape {part.shape}, not {expected}.{advice}"
+            return Verdict("broken", "wrong shape", message)
         if not np.isfinite(part).all():
             return Verdict("broken", "not finite", f"It returned {name} that is not finite.")
     return HELD

@@ -67,7 +67,7 @@ def judge_lasso(call: Call, reply: Reply, tol: float, easy: bool) -> dict[str, V
     problem, hints = problem_of(call), Hints(call)
     intercept = float(reply.intercept) if problem.fit_intercept and reply.intercept is not None else 0.0
     point = Point(reply.value.astype(np.float64), intercept)
-    allowed = allowance(call, point, reply.value.dtype, tol)
+    allowed = allowance(call, point, tol)
     excess = bound_excess(problem, point, tol=tol, slack=allowed.answer, hints=hints)
     verdicts = {OPTIMAL: _optimal(Beaten(call, point, excess, allowed.answer), reply, hints, easy)}
     if reply.gap is not None and math.isfinite(reply.gap):

@@ -1,6 +1,7 @@
 """The terminal view. Only `Text` objects reach rich, so nothing in a report is read as markup."""
 
 import io
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -16,6 +17,9 @@ from sparsecheck.reporting.text import one_line, visible
 COLOURS = {"passed": "green", "failed": "red", "undecided": "yellow", "known": "cyan", "skipped": "dim"}
 LOG_WIDTH = 140  # where there is no terminal to measure
 MAX_CLAIMS_IN_FULL = 3
+
+# GitHub Actions and Azure Pipelines obey what follows `::`, `##[` or `##vso[` in a log.
+_LOG_COMMAND = re.compile(r"(^\s*:)(?=:)|(#)(?=#(?:vso)?\[)", re.MULTILINE)
 
 
 def show(report: Report, out: Path | None, console: Console) -> None:
@@ -63,8 +67,12 @@ def _sections(console: Console, sections: Iterable[Section]) -> None:
                 table.add_row(*(Text(one_line(cell), COLOURS.get(cell, "")) for cell in row))
             console.print(table)
         if section.preformatted:
-            console.print(Text("\n" + visible(section.preformatted)), soft_wrap=True)
+            console.print(Text("\n" + _inert(visible(section.preformatted))), soft_wrap=True)
 
 
 def _line(console: Console, text: str, style: str = "") -> None:
-    console.print(Text(one_line(text), style), soft_wrap=True)
+    console.print(Text(_inert(one_line(text)), style), soft_wrap=True)
+
+
+def _inert(text: str) -> str:
+    return _LOG_COMMAND.sub(r"\g<0>\\", text)

@@ -36,7 +36,7 @@ def _minimizer(call: Call, tol: float) -> Record | None:
         lasso.objective(coef, intercept),
         lasso.objective(0 * coef, lasso.best_intercept(lasso.y)),
     )
-    slack = allowance(call, point, np.float64, tol).answer
+    slack = allowance(call, point, tol).answer
     return {
         "coef": point.coef.tolist(),
         "intercept": point.intercept,

@@ -48,10 +48,13 @@ def overwrite(value: Any, packed: tuple[Any, ...]) -> bool:
 
 
 def unchanged(value: Any, packed: tuple[Any, ...]) -> bool:
-    """Whether `value` is still the vector or matrix that was packed."""
+    """Whether `value` is still the vector or matrix that was packed, and has not been made read-only."""
     tag, layout, content = packed
     if tag == "dense":
-        return bool((value.dtype.str, value.shape) == layout[:2] and value.tobytes() == content)
+        frozen = layout[3] and not value.flags.writeable
+        return not frozen and bool(
+            (value.dtype.str, value.shape) == layout[:2] and value.tobytes() == content
+        )
     if tag == "plain":
         return not isinstance(content, list) or value == content
     if pack(value) == packed:

@@ -23,7 +23,9 @@ _GAVE_UP_MESSAGE = re.compile(
             rf"(?<!not )\b(reached|exceeded|exhausted|hit|stopped at) (the |its )?{_LIMIT}",
             r"\btol(erance)?\b.{0,20}\bnot (been )?(reached|achieved|attained|met)",
             r"(\bnot|n't|\bfailed to) (reach|achieve|attain|meet) (the )?(\w+ )?(tol|accuracy|precision)",
-            r"\bran out of (iterations|epochs)|\bsolution may be inaccurate",
+            r"\b(ran out of|too many) (iterations|epochs|sweeps)|\bsolution (may be|is) inaccurate",
+            r"\bgap\b.{0,30}\b(still|too large|(above|exceeds|>) (the )?tol)|\b(gave|giving) up\b",
+            r"\b(budget|limit) (of \w+ )?(was |is )?exhausted|\bstopp(ed|ing) (early|short|before)\b",
         ]
     ),
     re.IGNORECASE,

@@ -13,9 +13,11 @@ def solve(
     )
 
 
-def path(X: Any, y: Any, taus: Any, sample_weight: Any = None, fit_intercept: bool = False) -> Any:
+def path(
+    X: Any, y: Any, taus: Any, sample_weight: Any = None, start: Any = None, fit_intercept: bool = False
+) -> Any:
     return sparsefit.lasso_path(
-        X, y, taus, tol=1e-12, sample_weight=sample_weight, fit_intercept=fit_intercept
+        X, y, taus, tol=1e-12, start=start, sample_weight=sample_weight, fit_intercept=fit_intercept
     )
 
 
