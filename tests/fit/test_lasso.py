@@ -45,7 +45,9 @@ def test_small_awkward_problems_are_solved_and_their_gaps_are_honest(design):
 @pytest.mark.parametrize("design", DESIGNS)
 def test_awkward_problems_on_working_sets(design):
     for seed in range(6):
-        assert_solved(awkward_problem(design, seed, 60, 700))
+        problem = awkward_problem(design, seed, 60, 700)
+        assert_solved(problem)
+        assert_solved(problem, start=np.zeros(problem.X.shape[1]))  # A start rules out the one-call route.
 
 
 @pytest.mark.parametrize("tol", [0.1, 1e-4])

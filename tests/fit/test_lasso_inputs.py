@@ -133,7 +133,7 @@ def test_kernels_are_cached_privately_when_the_installation_cannot_be_written(tm
         "@kernel\n"
         "def double(x: float) -> float:\n"
         "    return 2 * x\n"
-        "print(double(2.0), len(double.stats.cache_hits))\n"
+        "print(double(2.0), len(double.__wrapped__.stats.cache_hits))\n"
     )
     if not private:
         (tmp_path / f"sparsefit-kernels-{os.getuid()}").mkdir()

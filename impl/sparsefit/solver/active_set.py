@@ -10,16 +10,8 @@ import math
 
 import numpy as np
 
-from sparsefit.solver.jit import (
-    Matrix,
-    OutIndices,
-    OutMatrix,
-    OutVector,
-    Vector,
-    helper,
-    kernel,
-    reordering_helper,
-)
+from sparsefit.solver.jit import Matrix, OutIndices, OutMatrix, OutVector, Vector, helper, kernel, routine
+from sparsefit.solver.lanes import inner_products, subtract
 
 _PANEL = 16  # Columns that join the factor together, and so share one pass over it.
 SCRATCH_ROWS = _PANEL + 4
@@ -30,21 +22,7 @@ _SCORE_NOISE = 2.0**-51
 _RIDGE = 2.0**-50
 
 
-@helper
-def _subtract(vector: OutVector, multiple: float, other: Vector) -> None:
-    for i in range(len(vector)):
-        vector[i] -= multiple * other[i]
-
-
-@reordering_helper
-def _dot(left: Vector, right: Vector) -> float:
-    total = 0.0
-    for i in range(len(left)):
-        total += left[i] * right[i]
-    return total
-
-
-@reordering_helper
+@routine
 def _forward(factor: Matrix, held: int, panel: OutMatrix) -> None:
     """Replace each row b of `panel` by the solution of R'z = b, taking four rows of R at a time."""
     for top in range(0, held, 4):
@@ -57,12 +35,8 @@ def _forward(factor: Matrix, held: int, panel: OutMatrix) -> None:
                     value -= z[above] * factor[above, i]
                 z[i] = value / factor[i, i]
             if end < held:
-                za, zb, zc, zd = z[top], z[top + 1], z[top + 2], z[top + 3]
-                ra, rb = factor[top, end:], factor[top + 1, end:]
-                rc, rd = factor[top + 2, end:], factor[top + 3, end:]
-                rest = z[end:held]
-                for i in range(len(rest)):
-                    rest[i] -= za * ra[i] + zb * rb[i] + zc * rc[i] + zd * rd[i]
+                rows = factor[top, end:], factor[top + 1, end:], factor[top + 2, end:], factor[top + 3, end:]
+                subtract(z[end:held], (z[top], z[top + 1], z[top + 2], z[top + 3]), rows, ())
 
 
 @kernel
@@ -79,9 +53,9 @@ def _append(
         for row in range(len(panel)):
             z, last = panel[row], first + row
             for i in range(first, last):
-                z[i] = (z[i] - _dot(z[:i], panel[i - first])) / panel[i - first, i]
+                z[i] = (z[i] - inner_products((z[:i],), (panel[i - first],))[0]) / panel[i - first, i]
             ridge = _RIDGE * (last + 32) * z[last]
-            z[last] = math.sqrt(max(z[last] - _dot(z[:last], z), 0.0) + ridge)
+            z[last] = math.sqrt(max(z[last] - inner_products((z[:last],), (z,))[0], 0.0) + ridge)
         for i in range(first + len(panel)):
             for row in range(max(i - first, 0), len(panel)):
                 factor[i, first + row] = panel[row, i]
@@ -94,7 +68,7 @@ def factorise(gram: Matrix, size: int) -> OutMatrix:
     return factor
 
 
-@reordering_helper
+@routine
 def _delete(
     factor: OutMatrix, order: OutIndices, held: int, place: int, z: OutVector, carry: OutVector
 ) -> None:
@@ -116,7 +90,7 @@ def _delete(
         z[i], z[i + 1] = cos * z[i] + sin * z[i + 1], cos * z[i + 1] - sin * z[i]
 
 
-@helper
+@routine
 def _match_support(
     gram: Matrix, coef: Vector, factor: OutMatrix, order: OutIndices, held: int, scratch: OutMatrix
 ) -> int:
@@ -170,7 +144,8 @@ def newton(
     while held:
         length, blocking = 1.0, -1
         for i in range(held - 1, -1, -1):
-            step[i] = (z[i] - _dot(step[i + 1 : held], factor[i, i + 1 :])) / factor[i, i]
+            later = inner_products((step[i + 1 : held],), (factor[i, i + 1 :],))[0]
+            step[i] = (z[i] - later) / factor[i, i]
             j = order[i]
             if signs[j] * (coef[j] + length * step[i]) < 0:
                 length, blocking = abs(coef[j] / step[i]), i
@@ -186,7 +161,7 @@ def newton(
     return held
 
 
-@helper
+@routine
 def _refresh(gram: Matrix, moments: Vector, norms: Vector, coef: Vector, scores: OutVector) -> float:
     """Compute the scores afresh. Returns Σ‖xⱼ‖|θⱼ|, the scale of their rounding errors."""
     for j in range(len(coef)):
@@ -194,7 +169,7 @@ def _refresh(gram: Matrix, moments: Vector, norms: Vector, coef: Vector, scores:
     mass = 0.0
     for j in range(len(coef)):
         if coef[j] != 0:
-            _subtract(scores, coef[j], gram[j])
+            subtract(scores, (coef[j],), (gram[j],), ())
             mass += norms[j] * abs(coef[j])
     return mass
 
@@ -225,7 +200,7 @@ def _sweep(
         if violation > allowed and norms[j] > 0:
             pull = scores[j] + gram[j, j] * old
             new = (pull - min(max(pull, -penalty), penalty)) / gram[j, j]
-            _subtract(scores, new - old, gram[j])
+            subtract(scores, (new - old,), (gram[j],), ())
             coef[j] = new
             worst = max(worst, violation / allowed)
             flips += old * new <= 0
@@ -258,7 +233,7 @@ def solve_on_gram(
     moments: Matrix,
     response_norms: Vector,
     levels: Vector,
-    accuracy: float,
+    tol: float,
     chained: bool,
     coefs: OutMatrix,
     all_scores: OutMatrix,
@@ -267,18 +242,19 @@ def solve_on_gram(
     held: int,
     scratch: OutMatrix,
 ) -> int:
-    """Improve each row of `coefs` until its KKT violations are within `accuracy` of λ, or of rounding.
+    """Improve each row of `coefs` until its KKT violations allow a gap of `tol`, or are down to rounding.
 
     Row i has c = `moments[i]` and λ = `levels[i] * factors`. If `chained`, it starts from the answer
     of the row before. `all_scores` receives c − Gθ, computed afresh. Returns the size of the factor.
     """
-    width = len(factors)
+    # The gap is at most about twice the relative KKT violation: a fifth of `tol` leaves room to round.
+    width, accuracy = len(factors), tol / 5
     norms, slopes = scratch[_PANEL], scratch[_PANEL + 1]
     signs, moved = scratch[_PANEL + 2], scratch[_PANEL + 3]
     for j in range(width):
         norms[j] = math.sqrt(max(gram[j, j], 0.0))
     for row in range(len(coefs)):
-        coef, scores, level = coefs[row], all_scores[row], levels[row]
+        coef, scores, level = coefs[row, :width], all_scores[row, :width], levels[row]
         if chained and row:
             for j in range(width):
                 coef[j] = coefs[row - 1, j]

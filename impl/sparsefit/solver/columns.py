@@ -1,32 +1,16 @@
-"""Kernels that walk the columns of a design, dense or sparse.
+"""Kernels that walk the columns of a sparse design.
 
-Column j is `data[starts[j]:stops[j]]`, in the rows `rows[starts[j]:stops[j]]`. A column with all n
-entries needs no row numbers, so one kernel serves both kinds of matrix.
+Column j is `data[starts[j]:stops[j]]`, in the rows `rows[starts[j]:stops[j]]`.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
-from llvmlite import ir  # type: ignore[import-untyped]
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
 
-from sparsefit.solver.jit import (
-    Indices,
-    Matrix,
-    OutMatrix,
-    OutVector,
-    Rows,
-    Vector,
-    helper,
-    kernel,
-    reordering_helper,
-)
+from sparsefit.solver.jit import Indices, Matrix, OutMatrix, OutVector, Rows, Vector, helper, kernel
+from sparsefit.solver.lanes import prefetch
 
 NO_ROWS = np.empty(0, np.uint32)
-_TILE = 16
-_LANES = 16
 BAND = 8  # Vectors that `correlate_band` takes at once.
 _unsigned = np.uint64  # Spares each access the test for a negative index.
 
@@ -41,7 +25,7 @@ class Columns(NamedTuple):
 
     @classmethod
     def dense(cls, transposed: Matrix) -> "Columns":
-        """The rows of a C-contiguous array, without a copy."""
+        """The rows of a C-contiguous array, without a copy or row numbers: for `compensated` only."""
         bounds = np.arange(0, transposed.size + 1, transposed.shape[1], dtype=np.int64)
         return cls(transposed.reshape(-1), NO_ROWS, bounds[:-1], bounds[1:])
 
@@ -57,63 +41,26 @@ class Columns(NamedTuple):
         return Columns(self.data, self.rows, self.starts[which], self.stops[which])
 
 
-def _add_lanes(builder: Any, lanes: Any) -> Any:
-    """Emit the sum of a vector's lanes, by halves."""
-    index = ir.IntType(32)
-    while half := lanes.type.count // 2:
-        masks = (ir.VectorType(index, half)(list(range(first, first + half))) for first in (0, half))
-        lanes = builder.fadd(*(builder.shuffle_vector(lanes, lanes, mask) for mask in masks))
-    return builder.extract_element(lanes, index(0))
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _in_lanes(_context: Any, data: Any, start: Any, vector: Any, rounds: Any) -> Any:
-    """(x'vector, x'x) for the `rounds * _LANES` entries x of `data` from `start`, one running sum a lane.
-
-    A compiler may not vectorise a sum without fast-math, and a call to BLAS costs more than a short column.
-    """
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        lanes = ir.VectorType(ir.DoubleType(), _LANES)
-        left, right = (context.make_array(signature.args[k])(context, builder, arguments[k]) for k in (0, 2))
-        firsts = builder.gep(left.data, [arguments[1]]), right.data
-        pointers = [builder.bitcast(first, lanes.as_pointer()) for first in firsts]
-        sums = [cgutils.alloca_once_value(builder, lanes([0.0] * _LANES)) for _ in range(2)]
-        with cgutils.for_range(builder, arguments[3]) as loop:
-            x, v = (builder.load(builder.gep(pointer, [loop.index]), align=8) for pointer in pointers)
-            for total, product in zip(sums, (builder.fmul(x, v), builder.fmul(x, x)), strict=True):
-                builder.store(builder.fadd(builder.load(total), product), total)
-        results = [_add_lanes(builder, builder.load(total)) for total in sums]
-        return context.make_tuple(builder, signature.return_type, results)
-
-    return types.UniTuple(types.float64, 2)(data, start, vector, rounds), generate
-
-
 @helper
 def _products(data: Vector, rows: Rows, start: int, stop: int, vector: Vector) -> tuple[float, float]:
-    """A column's inner product with `vector`, and with itself."""
-    n = len(vector)
+    """A column's inner product with `vector`, and with itself. Fours hide the latency of an addition."""
     total = square = 0.0
-    if stop - start == n:
-        total, square = _in_lanes(data, start, vector, n // _LANES)
-        for i in range(n - n % _LANES, n):
-            total += data[_unsigned(start + i)] * vector[_unsigned(i)]
-            square += data[_unsigned(start + i)] ** 2
-    else:
-        for k in range(_unsigned(start), _unsigned(stop)):
-            total += data[k] * vector[rows[k]]
-            square += data[k] ** 2
+    while start + 4 <= stop:
+        i, j, k, m = _unsigned(start), _unsigned(start + 1), _unsigned(start + 2), _unsigned(start + 3)
+        a, b, c, d = data[i], data[j], data[k], data[m]
+        total += (a * vector[rows[i]] + b * vector[rows[j]]) + (c * vector[rows[k]] + d * vector[rows[m]])
+        square += (a * a + b * b) + (c * c + d * d)
+        start += 4
+    for rest in range(_unsigned(start), _unsigned(stop)):
+        total += data[rest] * vector[rows[rest]]
+        square += data[rest] * data[rest]
     return total, square
 
 
 @helper
 def _subtract(data: Vector, rows: Rows, start: int, stop: int, multiple: float, vector: OutVector) -> None:
-    if stop - start == len(vector):
-        for i in range(len(vector)):
-            vector[i] -= multiple * data[_unsigned(start + i)]
-    else:
-        for k in range(_unsigned(start), _unsigned(stop)):
-            vector[rows[k]] -= multiple * data[k]
+    for k in range(_unsigned(start), _unsigned(stop)):
+        vector[rows[k]] -= multiple * data[k]
 
 
 @kernel
@@ -150,33 +97,6 @@ def correlate_band(
 
 
 @kernel
-def correlate_by_rows(X: Matrix, vector: Vector, out: OutVector, squares: OutVector) -> None:
-    """As `correlate`, for a matrix in C order. Both outputs must start at zero."""
-    n, d = X.shape
-    for i in range(0, n - 3, 4):
-        va, vb, vc, vd = vector[i], vector[i + 1], vector[i + 2], vector[i + 3]
-        for j in range(d):
-            xa, xb, xc, xd = X[i, j], X[i + 1, j], X[i + 2, j], X[i + 3, j]
-            out[j] += (xa * va + xb * vb) + (xc * vc + xd * vd)
-            squares[j] += (xa * xa + xb * xb) + (xc * xc + xd * xd)
-    for i in range(n - n % 4, n):
-        for j in range(d):
-            out[j] += X[i, j] * vector[i]
-            squares[j] += X[i, j] * X[i, j]
-
-
-@kernel
-def gather(X: Matrix, which: Indices, out: OutMatrix) -> None:
-    """Copy columns of a matrix in C order into rows of `out`, a band at a time to stay in cache."""
-    for top in range(0, len(X), _TILE):
-        band = X[top : top + _TILE]
-        for k in range(len(which)):
-            column, target = which[k], out[k, top : top + _TILE]
-            for i in range(len(band)):
-                target[i] = band[i, column]
-
-
-@kernel
 def subtract_fit(
     data: Vector, rows: Rows, starts: Indices, stops: Indices, coef: Vector, out: OutVector
 ) -> None:
@@ -205,17 +125,17 @@ def extend_sparse_gram(
                 band[rows[k], j - first] = 0.0
 
 
-@reordering_helper
-def _subtract_and_correlate(
-    data: Vector, start: int, multiple: float, next_start: int, vector: OutVector
-) -> float:
-    """Update with one full column while the next is still arriving from memory, and return its score."""
-    total = 0.0
-    for i in range(len(vector)):
-        value = vector[i] - multiple * data[_unsigned(start + i)]
-        total += value * data[_unsigned(next_start + i)]
-        vector[i] = value
-    return total
+@helper
+def step(
+    j: int, score: float, squares: Vector, penalties: Vector, coef: OutVector, worst: float
+) -> tuple[float, float]:
+    """Minimise over coordinate j, if there is one. Returns its change, and the worst violation so far."""
+    if j >= len(coef) or (coef[j] == 0 and abs(score) <= penalties[j]):
+        return 0.0, worst
+    pull = score + squares[j] * coef[j]
+    new = (pull - min(max(pull, -penalties[j]), penalties[j])) / squares[j] if squares[j] > 0 else 0.0
+    change, coef[j] = new - coef[j], new
+    return change, max(worst, abs(change) * squares[j] / penalties[j])
 
 
 @kernel
@@ -235,21 +155,17 @@ def sweep(
     The columns' components `offsets` along one unit vector are ignored, which centres sparse columns
     without filling them in. The residual must start with no such component, and ends with one.
     """
-    worst = residual_offset = score = 0.0
-    scored = -1
+    worst = residual_offset = 0.0
     for j in range(len(starts)):
-        if scored != j:
-            score = _products(data, rows, starts[j], stops[j], residual)[0]
-        pull = score - offsets[j] * residual_offset + squares[j] * coef[j]
-        new = (pull - min(max(pull, -penalties[j]), penalties[j])) / squares[j] if squares[j] > 0 else 0.0
-        change = new - coef[j]
-        if change == 0:
-            continue
-        if len(rows) == 0 and j + 1 < len(starts):
-            score, scored = _subtract_and_correlate(data, starts[j], change, starts[j + 1], residual), j + 1
-        else:
+        upcoming = starts[min(j + 2, len(starts) - 1)]  # Members lie scattered, so the hardware cannot guess.
+        for line in range(3):
+            prefetch(data, upcoming + 8 * line)
+            prefetch(rows, upcoming + 16 * line)
+        score = _products(data, rows, starts[j], stops[j], residual)[0]
+        if offsets[j] != 0:  # Otherwise this column need not wait for the one before.
+            score -= offsets[j] * residual_offset
+        change, worst = step(j, score, squares, penalties, coef, worst)
+        if change != 0:
             _subtract(data, rows, starts[j], stops[j], change, residual)
-        residual_offset -= change * offsets[j]
-        coef[j] = new
-        worst = max(worst, abs(change) * squares[j] / penalties[j])
+            residual_offset -= change * offsets[j]
     return worst

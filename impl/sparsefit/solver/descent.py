@@ -1,10 +1,12 @@
 """Coordinate descent on the residual, for working sets whose Gram matrix would cost more than it saves."""
 
 import math
+from functools import partial
 
 import numpy as np
 
 from sparsefit.solver import columns as kernels
+from sparsefit.solver import dense
 from sparsefit.solver.jit import Indices
 from sparsefit.solver.working_set import WorkingSet
 from sparsefit.validation import Array
@@ -20,13 +22,18 @@ class _Sweeper:
 
     def __init__(self, work: WorkingSet, places: Indices, level: float) -> None:
         design, members = work.design, work.members[places]
-        self.columns = work.columns().select(places)
         self.squares, self.penalties = design.squares[members], level * design.factors[members]
-        self.offsets = np.zeros(len(members)) if design.offsets is None else design.offsets[members]
         self.unit = None if design.offsets is None else design.unit()
+        if design.columns is None:
+            matrix, rows = work.dense_rows()
+            self.kernel = partial(dense.sweep, matrix, rows[places], self.squares, self.penalties)
+        else:
+            offsets = np.zeros(len(members)) if design.offsets is None else design.offsets[members]
+            columns = design.columns.select(members)
+            self.kernel = partial(kernels.sweep, *columns, self.squares, offsets, self.penalties)
 
     def __call__(self, coef: Array, residual: Array) -> float:
-        worst = kernels.sweep(*self.columns, self.squares, self.offsets, self.penalties, coef, residual)
+        worst = self.kernel(coef, residual)
         if self.unit is not None:
             residual -= (residual @ self.unit) * self.unit
         return worst

@@ -9,6 +9,7 @@ from sparsefit.solver import costs
 from sparsefit.solver.polish import polish
 from sparsefit.solver.problem import LARGEST, SMALLEST, Batch, Design, Loss, in_range, restate
 from sparsefit.solver.search import search
+from sparsefit.solver.small import solve_small
 from sparsefit.solver.working_set import WorkingSet
 from sparsefit.validation import Array
 
@@ -37,9 +38,20 @@ def solve(
     The pass that measures the data also finds NaN and infinity, so they need not have been ruled out.
     """
     loss = Loss.of(X.shape[0], weights, fit_intercept)
+    moderate = SMALLEST**2 < taus[-1] <= taus[0] < LARGEST**2
     with np.errstate(all="ignore"):
+        if (
+            moderate
+            and starts is None
+            and len(taus) == len(responses) == 1
+            and costs.one_call_pays(X, loss, tol)
+        ):
+            coef, intercept, gap = solve_small(X, responses, taus[0], loss, tol)
+            if gap <= tol:
+                return Solutions(coef[None], np.array([intercept]), np.array([gap]))
+            starts = coef[None]
         design, batch = restate(X, responses, taus[0], loss)
-        if SMALLEST**2 < taus[-1] <= taus[0] < LARGEST**2 and in_range(design, batch):
+        if moderate and in_range(design, batch):
             if len(taus) > 1:
                 batch = _along_path(batch, loss.total * taus)
             return _solve(design, batch, starts, tol, chained=len(taus) > 1)

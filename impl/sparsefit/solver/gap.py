@@ -7,7 +7,7 @@ the solver computed: only its scores and its distance from r need error bounds.
 
 import math
 
-from sparsefit.solver.jit import Indices, Matrix, OutVector, Vector, helper, kernel
+from sparsefit.solver.jit import Indices, Matrix, OutVector, Vector, helper, kernel, routine
 
 _U = 2.0**-53
 # λ is two roundings from its true value, and each formula below rounds it a few times more.
@@ -77,6 +77,51 @@ def relative_gap(gap: float, response_norm: float, response_size: float, roundin
     return math.inf if math.isnan(ratio) else ratio
 
 
+@routine
+def fit_gap(
+    scores: Vector,
+    coef: Vector,
+    members: Indices,
+    residual_norm: float,
+    curvature: float,
+    sizes: Vector,
+    means: Vector,
+    factors: Vector,
+    total_weight: float,
+    rounding: float,
+    response_mean: float,
+    response_size: float,
+    response_norm: float,
+    level: float,
+) -> float:
+    """Bound the relative excess of θ[members] = coef, with the intercept ȳ − x̄'θ as floats give it.
+
+    The scores are those of a computed residual with the given norm or, if that is negative, come
+    from the Gram matrix. A positive `curvature` is at most the least eigenvalue of the Gram matrix of
+    all the columns, each over its size. It gives a bound that is quadratic in the rounding errors.
+    """
+    mass, shift, terms = response_size, abs(response_mean), 0
+    for k in range(len(members)):
+        if coef[k] != 0:
+            mass += sizes[members[k]] * abs(coef[k])
+            shift += abs(means[members[k]] * coef[k])
+            terms += 1
+    if response_size == 0 and terms == 0:
+        return 0.0  # The response is fitted exactly.
+    summing = 1.01 * (terms + 4) * _U
+    distance = (2 * rounding + summing) * mass + summing * shift * math.sqrt(total_weight)
+    if residual_norm < 0:
+        dual_norm, error_scale = mass * (1 + rounding), (rounding + summing) * mass
+    else:
+        dual_norm = residual_norm * (1 + rounding)
+        error_scale = rounding * dual_norm
+    gap = duality_gap(scores, sizes, error_scale, factors, level, members, coef, dual_norm, distance)
+    if curvature > 0:
+        slope = _kkt_square(scores, sizes, error_scale, factors, level, coef)
+        gap = min(gap, slope / curvature + distance**2)
+    return relative_gap(gap, response_norm, response_size, rounding)
+
+
 @kernel
 def relative_gaps(
     scores: Matrix,
@@ -95,32 +140,10 @@ def relative_gaps(
     levels: Vector,
     out: OutVector,
 ) -> None:
-    """Bound each row's excess, with the intercept ȳ − x̄'θ as floats give it.
-
-    The scores are those of computed residuals with the given norms or, if there are no norms, come
-    from the Gram matrix. A positive `curvature` is at most the least eigenvalue of the Gram matrix of
-    all the columns, each over its size. It gives a bound that is quadratic in the rounding errors.
-    """
+    """`fit_gap` for each row. If there are no residual norms, the scores come from the Gram matrix."""
     for row in range(len(scores)):
-        coef, mass, shift, terms = coefs[row], response_sizes[row], abs(response_means[row]), 0
-        for k in range(len(members)):
-            if coef[k] != 0:
-                mass += sizes[members[k]] * abs(coef[k])
-                shift += abs(means[members[k]] * coef[k])
-                terms += 1
-        summing = 1.01 * (terms + 4) * _U
-        distance = (2 * rounding + summing) * mass + summing * shift * math.sqrt(total_weight)
-        if len(residual_norms):
-            dual_norm = residual_norms[row] * (1 + rounding)
-            error_scale = rounding * dual_norm
-        else:
-            dual_norm, error_scale = mass * (1 + rounding), (rounding + summing) * mass
-        gap = duality_gap(
-            scores[row], sizes, error_scale, factors, levels[row], members, coef, dual_norm, distance
-        )
-        if curvature > 0:
-            slope = _kkt_square(scores[row], sizes, error_scale, factors, levels[row], coef)
-            gap = min(gap, slope / curvature + distance**2)
-        if response_sizes[row] == 0 and terms == 0:
-            gap = 0.0  # The response is fitted exactly.
-        out[row] = relative_gap(gap, response_norms[row], response_sizes[row], rounding)
+        out[row] = fit_gap(
+            scores[row], coefs[row], members, residual_norms[row] if len(residual_norms) else -1.0, curvature,
+            sizes, means, factors, total_weight, rounding,
+            response_means[row], response_sizes[row], response_norms[row], levels[row],
+        )  # fmt: skip

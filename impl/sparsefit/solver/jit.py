@@ -1,10 +1,12 @@
 """Compile kernels with numba: one specialisation each, cached on disk wherever that is possible.
 
-A kernel's signature is read from its annotations. Numba notices a change only in the file that
-defines a kernel, so a kernel and the helpers that it calls always share a file; after editing
-this one, delete the cache.
+A kernel's signature is read from its annotations. Numba notices a change only in the file
+that defines a kernel, not in those of what it calls, so the cache's names carry a digest of
+this whole package.
 """
 
+import functools
+import hashlib
 import os
 import stat
 import tempfile
@@ -14,8 +16,10 @@ from typing import Annotated, Any, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
+from llvmlite import binding  # type: ignore[import-untyped]
 from numba import types
-from numba.extending import register_jitable
+from numba.core import cgutils
+from numba.extending import lower_builtin, register_jitable, type_callable
 from numpy.typing import NDArray
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -32,31 +36,72 @@ OutIndices: TypeAlias = Annotated[NDArray[np.int64], types.Array(types.int64, 1,
 # Kernels allocate nothing, so they need no runtime. With it, every helper called in a loop pays for
 # atomic reference counts on its arrays, which cost more than a sparse column does.
 _OPTIONS = {"error_model": "numpy", "_nrt": False}
+_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+_DIGEST = hashlib.sha256(_SOURCES).hexdigest()[:12]
 _SCALARS = {float: types.float64, int: types.int64, bool: types.boolean}
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function that Python calls, in strict IEEE arithmetic."""
-    signature = tuple(
+    """Compile a function for Python and other kernels to call, in strict IEEE arithmetic."""
+    return _compile(function, for_python=True)
+
+
+def routine(function: Function) -> Function:
+    """As `kernel`, but only kernels can call it, which is quicker to compile."""
+    return _compile(function, for_python=False)
+
+
+def helper(function: Function) -> Function:
+    """Make a short function part of each kernel that calls it, in strict IEEE arithmetic."""
+    return cast(Function, register_jitable(**_OPTIONS, fastmath=False)(function))
+
+
+def _compile(function: Function, *, for_python: bool) -> Function:
+    arguments = tuple(
         _SCALARS.get(annotation) or annotation.__metadata__[0]
         for name, annotation in function.__annotations__.items()
         if name != "return"
     )
-    compiled = numba.njit(function, nogil=True, **_OPTIONS)
+    function.__qualname__ += f"_{_DIGEST}"
+    compiled = numba.njit(
+        function, nogil=True, no_cpython_wrapper=not for_python, no_cfunc_wrapper=True, **_OPTIONS
+    )
     _enable_caching(compiled)
-    compiled.compile(signature)
+    compiled.compile(arguments)
     compiled.disable_compile()
-    return cast(Function, compiled)
+
+    @functools.wraps(compiled)
+    def call(*values: Any) -> Any:
+        return compiled(*values)
+
+    _link_by_name(call, compiled.overloads[arguments])
+    return cast(Function, call)
 
 
-def helper(function: Function) -> Function:
-    """Make a function callable from kernels, in strict IEEE arithmetic."""
-    return cast(Function, register_jitable(**_OPTIONS, fastmath=False)(function))
+def _link_by_name(call: Callable[..., Any], result: Any) -> None:
+    """Let kernels call compiled code as they would a C library. Numba would compile it again in each."""
+    signature, name = result.signature, f"{call.__module__}.{call.__qualname__}"
+    binding.add_symbol(name, result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
 
+    def typer(context: Any) -> Any:
+        @functools.wraps(call)
+        def accept(*given: Any) -> Any:
+            return signature if all(map(context.can_convert, given, signature.args)) else None
 
-def reordering_helper(function: Function) -> Function:
-    """As `helper`, but sums may be reordered and fused. For the search only, never for a bound."""
-    return cast(Function, register_jitable(**_OPTIONS, fastmath={"reassoc", "contract"})(function))
+        return accept
+
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        kinds = signature.return_type, signature.args
+        target = cgutils.get_or_insert_function(
+            builder.module, context.call_conv.get_function_type(*kinds), name
+        )
+        status, value = context.call_conv.call_function(builder, target, *kinds, values)
+        with cgutils.if_unlikely(builder, status.is_error):
+            context.call_conv.return_status_propagate(builder, status)
+        return value
+
+    type_callable(call)(typer)
+    lower_builtin(call, *signature.args)(generate)
 
 
 def _enable_caching(compiled: Any) -> None:

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sparsefit.solver import columns as kernels
+from sparsefit.solver import dense as dense_kernels
 from sparsefit.solver import gap
 from sparsefit.solver.columns import Columns
 from sparsefit.solver.jit import Indices
@@ -21,6 +22,7 @@ from sparsefit.validation import Array
 UNIT_ROUNDOFF = 2.0**-53
 # With norms between these, no product that the solver forms overflows, and none that matters underflows.
 SMALLEST, LARGEST = 2.0**-150, 2.0**150
+NARROW = 64  # With no more columns, the Gram matrix costs about as much as the passes that it saves.
 _NOTHING = np.empty(0)
 # A sparse column with more of its square than this in its mean is centred in storage, to keep its digits.
 _NEARLY_CONSTANT = 0.9
@@ -37,6 +39,10 @@ class Loss(NamedTuple):
     def of(cls, n: int, weights: Array | None, fit_intercept: bool) -> "Loss":
         """The loss on n rows, with the total weight correctly rounded."""
         return cls(weights, float(n) if weights is None else math.fsum(weights), fit_intercept)
+
+    def rounding(self, n: int) -> float:
+        """The relative error of an inner product of transformed vectors."""
+        return (3.03 if self.fit_intercept else 1.01) * (n + 8) * UNIT_ROUNDOFF
 
     def roots(self, n: int) -> Array:
         """√w."""
@@ -82,7 +88,8 @@ class Design:
     raw: Any  # X
     loss: Loss
     dense: Array | None  # X̃ in C or Fortran order, unless it is sparse
-    columns: Columns | None  # X̃, unless it is in C order
+    columns: Columns | None  # X̃, if it is sparse
+    gram: Array | None  # X̃'X̃, if it is dense and narrow
     offsets: Array | None  # Sparse columns are stored uncentred: x̃ⱼ = stored − offsetⱼ · unit.
     means: Array
     sizes: Array
@@ -96,10 +103,14 @@ class Design:
 
     def scores(self, vectors: Array) -> Array:
         """X̃'v for each row v."""
-        if self.dense is not None:
+        if self.dense is not None and (len(vectors) > 1 or not self.dense.flags.f_contiguous):
             return vectors @ self.dense
-        assert self.columns is not None
         scores = np.empty((len(vectors), len(self.sizes)))
+        if self.dense is not None:  # It outruns BLAS when X is larger than the cache.
+            vector, squares = np.ascontiguousarray(vectors[0]), np.empty(len(self.sizes))
+            dense_kernels.correlate(self.dense.T, False, vector, scores[0], squares)
+            return scores
+        assert self.columns is not None
         if len(vectors) == 1:
             kernels.correlate(*self.columns, np.ascontiguousarray(vectors[0]), scores[0], _NOTHING)
         else:
@@ -123,8 +134,8 @@ class Design:
                 row[self.columns.rows[start:stop]] = self.columns.data[start:stop]
             if self.offsets is not None:
                 out -= np.outer(self.offsets[which], self.unit())
-        elif self.columns is None:
-            kernels.gather(self.dense, which, out)
+        elif not self.dense.flags.f_contiguous:
+            dense_kernels.gather(self.dense, which, out)
         else:
             self.dense.T.take(which, axis=0, out=out, mode="clip")  # "raise" would go through a buffer
         return out
@@ -135,19 +146,18 @@ def restate(X: Any, responses: Array, tau: float, loss: Loss) -> tuple[Design, B
     n, d = X.shape
     values, response_means, response_excess = loss.transform(responses)
     first, moments, squares = np.array(values[0]), np.zeros((1, d)), np.zeros(d)
-    dense = columns = offsets = None
+    dense = columns = gram = offsets = None
     if isinstance(X, np.ndarray):
         transposed, means, excess = loss.transform(X.T)
-        dense = transposed.T
-        if not (dense.flags.forc and dense.flags.aligned):
-            dense = dense.copy(order="K")
-        if dense.flags.f_contiguous:
-            columns = Columns.dense(dense.T)
+        dense = contiguous(transposed).T
+        if d <= NARROW:
+            products = _all_products(dense, first)
+            gram, moments[0], squares[:] = products[:d, :d].copy(), products[d, :d], products.diagonal()[:d]
         else:
-            kernels.correlate_by_rows(dense, first, moments[0], squares)
+            by_rows = not dense.flags.f_contiguous
+            dense_kernels.correlate(dense if by_rows else dense.T, by_rows, first, moments[0], squares)
     else:
         columns, offsets, means, excess = _transform_sparse(X, loss)
-    if columns is not None:
         kernels.correlate(*columns, first, moments[0], squares)
     response_squares = (
         np.vecdot(values, values) if values.flags.c_contiguous else np.einsum("ij,ij->i", values, values)
@@ -156,8 +166,9 @@ def restate(X: Any, responses: Array, tau: float, loss: Loss) -> tuple[Design, B
     sizes = np.sqrt(squares)
     if loss.fit_intercept:
         sizes, response_sizes = np.sqrt(squares + excess), np.sqrt(response_squares + response_excess)
-    rounding = (3.03 if loss.fit_intercept else 1.01) * (n + 8) * UNIT_ROUNDOFF
-    design = Design(X, loss, dense, columns, offsets, means, sizes, squares, np.ones(d), rounding)
+    design = Design(
+        X, loss, dense, columns, gram, offsets, means, sizes, squares, np.ones(d), loss.rounding(n)
+    )
     if offsets is not None:
         squares -= offsets**2
         moments -= offsets * (first @ design.unit())
@@ -165,6 +176,28 @@ def restate(X: Any, responses: Array, tau: float, loss: Loss) -> tuple[Design, B
         moments = design.scores(values)
     levels = np.array([loss.total * tau]).repeat(len(values))
     return design, Batch(responses, values, response_means, response_sizes, norms, moments, levels)
+
+
+def contiguous(matrix: Array) -> Array:
+    """The matrix in C or Fortran order, copied only if need be."""
+    flags = matrix.flags
+    return matrix if flags.forc and flags.aligned else matrix.copy(order="K")
+
+
+def _all_products(X: Array, y: Array) -> Array:
+    """The Gram matrix of X with y beside it, from one pass over memory."""
+    (n, d), height = X.shape, dense_kernels.GRAM_ROWS
+    products, everything = np.empty((d + 1, d + 1)), np.arange(d, dtype=np.int64)
+    for top in range(0, n, height):
+        rows = X[top : top + height]
+        band = np.empty((d + 1, len(rows)))
+        band[d] = y[top : top + height]
+        if X.flags.c_contiguous:
+            dense_kernels.gather(rows, everything, band)
+        else:
+            band[:d] = rows.T
+        dense_kernels.extend_gram(band, 0, top == 0, products)
+    return products
 
 
 def in_range(design: Design, batch: Batch, smallest: float = SMALLEST) -> bool:

@@ -13,12 +13,8 @@ from sparsefit.solver.problem import Batch, Design
 from sparsefit.solver.working_set import MAX_GRAM_COLUMNS, WorkingSet
 from sparsefit.validation import Array
 
-_NEAR = 0.93  # Columns at this share of the level join too, since they often object next.
 _NEAR_SPARSE = 0.7  # A sparse column that stays at zero costs next to nothing.
-_IDLE = 0.7  # Members below this share of the level leave.
-_STAGE = 0.4  # A round aims no lower than this share of the highest pressure that it leaves out.
 _SKETCH_ACCURACY = 0.1
-_SCORE_NOISE = 2.0**-49
 # After this many rounds at one level there is no more sketching or pruning. Every further round then
 # adds a column or tightens the accuracy, so the search ends.
 _FREE_ROUNDS = 30
@@ -65,7 +61,7 @@ class _Search:
         far = self.peak > 2 * batch.levels[0] or (
             len(self.inside) > 0 and self.inside.max() > 2 * batch.levels[0]
         )
-        stage = _STAGE * self._choose_members(batch.levels[-1], support)
+        stage = costs.STAGE * self._choose_members(batch.levels[-1], support)
         old, budget = len(self.coef), costs.gram_in_sweeps(work)
         coefs = np.zeros((count, len(work.members)))
         coefs[0, :old] = self.coef
@@ -79,21 +75,22 @@ class _Search:
     def _measure(self, scores: Array) -> None:
         """Find each column's pressure, less rounding noise, and keep the members' apart."""
         design, members = self.design, self.work.members
-        noise = _SCORE_NOISE * (self.path.norms[0] + np.abs(self.coef) @ design.sizes[members])
+        noise = costs.SCORE_NOISE * (self.path.norms[0] + np.abs(self.coef) @ design.sizes[members])
         self.outside = (np.abs(scores) - noise * design.sizes) / design.factors
         self.inside, self.outside[members] = self.outside[members], 0.0
         self.peak = self.outside.max()
 
     def _choose_members(self, level: float, support: int) -> float:
         """Add the columns under most pressure and drop idle ones. Returns the most pressure left outside."""
-        near = _NEAR_SPARSE if self.design.dense is None and not self.done else _NEAR
+        (n, d), sparse = self.design.raw.shape, self.design.dense is None
+        near = _NEAR_SPARSE if sparse and not self.done else costs.NEAR
         newcomers = (self.outside > near * level).nonzero()[0]
-        room, cutoff = costs.room(self.design, support, len(newcomers), self.hits), 0.0
+        room, cutoff = costs.room(n, d, sparse, support, len(newcomers), self.hits), 0.0
         if len(newcomers) > room:
             ranked = newcomers[np.argpartition(-self.outside[newcomers], room)]
             newcomers, cutoff = np.sort(ranked[:room]), self.outside[ranked[room]]
         if support and len(self.coef) > 64 and self.rounds < _FREE_ROUNDS:
-            wanted = (self.coef != 0) | (self.inside > _IDLE * max(cutoff, level))
+            wanted = (self.coef != 0) | (self.inside > costs.IDLE * max(cutoff, level))
             self.coef = self.coef[self.work.prune(wanted)]
         self.work.add(newcomers)
         return cutoff

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from sparsefit.solver import active_set, gap
+from sparsefit.solver import active_set, dense, gap
 from sparsefit.solver import columns as kernels
 from sparsefit.solver.columns import Columns
 from sparsefit.solver.jit import Indices
@@ -12,6 +12,7 @@ from sparsefit.validation import Array
 
 MAX_GRAM_COLUMNS = 8192  # The matrix and its factor then take 1 GiB.
 _NOTHING = np.empty(0)
+_BLAS_COLUMNS = 80  # With this many new columns, BLAS repays the copies that it makes of the old ones.
 _WORTH_PRUNING = 0.7  # The Gram matrix is compacted once at most this share of it is wanted.
 
 
@@ -34,6 +35,8 @@ class WorkingSet:
         everything = cls(design, np.arange(len(design.sizes), dtype=np.int64))
         if design.dense is not None:
             everything._block, everything._gathered = design.dense.T, len(design.sizes)
+        if design.gram is not None:
+            everything._gram, everything.known = design.gram, len(design.sizes)
         return everything
 
     def add(self, columns: Indices) -> None:
@@ -74,10 +77,15 @@ class WorkingSet:
             self._gathered = width
         return self._block[:width]
 
+    def dense_rows(self) -> tuple[Array, Indices]:
+        """A matrix and the rows of it that are the members: X itself, unless it is in C order."""
+        if self.design.dense is not None and self.design.dense.flags.f_contiguous:
+            return self.design.dense.T, self.members
+        return self.block(), np.arange(len(self.members), dtype=np.int64)
+
     def columns(self) -> Columns:
-        """The members, in place unless the design is in C order."""
-        if self.design.columns is None:
-            return Columns.dense(self.block())
+        """The members of a sparse design, in place."""
+        assert self.design.columns is not None
         return self.design.columns.select(self.members)
 
     def gram(self) -> Array:
@@ -86,40 +94,41 @@ class WorkingSet:
         if width == known:
             return self._gram
         self.known = width
-        if design.dense is not None and not known:
+        by_blas = design.dense is not None and (
+            width - known >= _BLAS_COLUMNS or not self.block().flags.c_contiguous
+        )
+        if by_blas and not known:
             block = self.block()
             self._gram = block @ block.T
             return self._gram
         if width > len(self._gram):
             self._gram = _enlarged(self._gram, known, min(width + width // 2, len(design.sizes)))
         gram = self._gram
-        if design.dense is not None:
+        if by_blas:
             old, new = self.block()[:known], self.block()[known:]
             np.matmul(new, old.T, out=gram[known:width, :known])
             np.matmul(new, new.T, out=gram[known:width, known:width])
+            gram[:known, known:width] = gram[known:width, :known].T
+        elif design.dense is not None:
+            dense.extend_gram(self.block(), known, True, gram)
         else:
             kernels.extend_sparse_gram(*self.columns(), known, np.zeros((self.n, kernels.BAND)), gram)
             if design.offsets is not None:
                 offsets = design.offsets[self.members]
                 gram[known:width, :width] -= np.outer(offsets[known:], offsets)
                 gram[:known, known:width] -= np.outer(offsets[:known], offsets[known:])
-        if design.dense is not None:
-            gram[:known, known:width] = gram[known:width, :known].T
         return gram
 
     def solve(
         self, moments: Array, norms: Array, levels: Array, tol: float, coefs: Array, chained: bool
     ) -> Array:
-        """Solve through the Gram matrix, and return the scores. All arrays cover the members only.
-
-        The gap is at most about twice the relative KKT violation: a fifth of `tol` leaves room to round.
-        """
+        """Solve through the Gram matrix, and return the scores. All arrays cover the members only."""
         gram, width, scores = self.gram(), len(self.members), np.empty(coefs.shape)
         if len(self._factor) < width:
             self._factor = _enlarged(self._factor, self._held, len(gram))
             self._order = np.concatenate([self._order, np.empty(len(gram) - len(self._order), np.int64)])
         self._held = active_set.solve_on_gram(
-            gram, self.design.factors[self.members], moments, norms, levels, tol / 5, chained, coefs, scores,
+            gram, self.design.factors[self.members], moments, norms, levels, tol, chained, coefs, scores,
             self._factor, self._order, self._held, np.empty((active_set.SCRATCH_ROWS, width)),
         )  # fmt: skip
         return scores
@@ -129,10 +138,15 @@ class WorkingSet:
         if self._gathered == len(self.members) > 0 and (len(coefs) > 2 or not self._block.flags.c_contiguous):
             return batch.values - coefs @ self.block()
         residuals = np.array(batch.values, order="C")
-        if len(self.members):
+        if self.design.dense is None:
             columns = self.columns()
             for coef, residual in zip(coefs, residuals, strict=True):
                 kernels.subtract_fit(*columns, coef, residual)
+        elif len(self.members):
+            matrix, rows = self.dense_rows()
+            for coef, residual in zip(coefs, residuals, strict=True):
+                support = coef.nonzero()[0]
+                dense.subtract_fit(matrix, rows[support], coef[support], residual)
         if self.design.offsets is not None:
             residuals += np.outer(coefs @ self.design.offsets[self.members], self.design.unit())
         return residuals
