@@ -109,8 +109,14 @@ def _other_units(dice: Dice, call: Call) -> Call:
 
 
 def _suits_float32(call: Call) -> bool:
-    """Products of four entries must stay in range, as in the squared norm of a gradient."""
-    return all(1e-4 < np.abs(array).max() < 1e4 for array in call.arrays.values() if array.any())
+    """Products of four entries must stay in range, as in the squared norm of a gradient.
+
+    A solver set to a double-precision tolerance runs to its cap on float32, so these problems stay small
+    enough for a million sweeps to end within the time limit.
+    """
+    return call["X"].size <= 5000 and all(
+        1e-4 < np.abs(array).max() < 1e4 for array in call.arrays.values() if array.any()
+    )
 
 
 def _needs_explicit_centring(call: Call) -> bool:

@@ -159,6 +159,7 @@ def _families(found: Iterable[Family]) -> Section:
             ),
         )
         for family in found
+        if family.status != "skipped"
     ]
     header = ("family", "status", "cases", "worst error", "gave up", "undecided", "laws not passed")
     return _table("Families", header, rows)
@@ -167,17 +168,16 @@ def _families(found: Iterable[Family]) -> Section:
 def findings(report: Report, out: Path | None) -> list[Section]:
     """The evidence for each failure, then why any other claim or law did not pass."""
     sections = [s for result in report.results if result.counterexamples for s in evidence(result, out)]
-    reasons: dict[tuple[str, str], list[str]] = {}
+    reasons: dict[tuple[Status, str], dict[str, None]] = {}
     for result in report.results:
-        if (
-            result.message
-            and result.status != "passed"
-            and not result.counterexamples
-            and (result.claim or result.law)
-        ):
-            reasons.setdefault((result.status, result.message), []).append(result.id)
-    lines = tuple(f"{status} {_some(ids)}: {message}" for (status, message), ids in reasons.items())
-    return sections + ([Section("Also not passed" if sections else "Not passed", lines)] if lines else [])
+        explained = result.status == "passed" or result.counterexamples or not (result.claim or result.law)
+        if result.message and not explained:
+            name = result.law.family if result.law and result.status == "skipped" else result.id
+            reasons.setdefault((result.status, result.message), {})[name] = None
+    for status in WORST_FIRST:
+        if lines := [f"{_some(list(ids))}: {why}" for (its, why), ids in reasons.items() if its == status]:
+            sections.append(Section(status.capitalize(), tuple(lines)))
+    return sections
 
 
 def _some(ids: Sequence[str], most: int = 4) -> str:
