@@ -30,10 +30,10 @@ def square(dice: Dice) -> Call:
     return regression(dice, dice.normal(n, n + dice.pick(0, 0, 0, 1, -1)), dice.magnitude(0.04, 0.7))
 
 
-def _to_the_last(dice: Dice, n: int, d: int, size: int) -> Call:
+def _to_the_last(dice: Dice, n: int, d: int, size: int, *, surely: bool = False) -> Call:
     """A problem in which the last row and, mostly, the last column matter."""
     X, theta = dice.normal(n, d), coefficients(dice, d, size)
-    if dice.chance(0.75):
+    if surely or dice.chance(0.75):
         theta[-1] = dice.pick(1.5, -1.5)
     if d > n:
         return planted(dice, X, theta, margin=0.2, tau=dice.rng.uniform(0.3, 0.7) / size**0.5)
@@ -54,7 +54,7 @@ def every_size(dice: Dice) -> Call:
     size = dice.cycle(SIZES)
     if dice.index // len(SIZES) % 2:
         return _to_the_last(dice, size, dice.between(1, min(size, 6)), dice.between(1, 4))
-    return _to_the_last(dice, dice.between(12, 24), size, dice.between(1, 3))
+    return _to_the_last(dice, dice.between(12, 24), size, dice.between(1, 3), surely=True)
 
 
 def tall(dice: Dice) -> Call:
