@@ -97,6 +97,12 @@ def test_rounding_refutes_nothing(conclusion):
 
 def test_a_bare_bool_from_floats_is_not_refuted_by_rounding():
     assert outcome(toy(lambda v: math.sqrt(v @ v) ** 2 <= float(v @ v))) != "refuted"
+
+
+def test_a_bare_false_from_floats_is_neither_a_refutation_nor_a_pass():
+    true = toy(lambda v: np.linalg.eigvalsh(np.outer(v, v).astype(float))[0] >= 0)
+    false = toy(lambda v: abs(v.astype(float)).sum() <= 1.2 * np.linalg.norm(v.astype(float)))
+    assert outcome(true) == outcome(false) == "undecided"
     integers = st.builds(dict, n=st.integers(1, 10**6))
     assert outcome(toy(lambda n: math.sqrt(n) ** 2 <= n, cases=integers)) != "refuted"
     assert outcome(toy(lambda n: 1 / n * n == 1, cases=integers)) == "held"
@@ -105,7 +111,7 @@ def test_a_bare_bool_from_floats_is_not_refuted_by_rounding():
 @pytest.mark.parametrize(
     "conclusion",
     [
-        lambda v: abs(v.astype(float)).sum() <= 1.2 * np.linalg.norm(v.astype(float)),
+        lambda v: at_most(abs(v.astype(float)).sum(), 1.2 * np.linalg.norm(v.astype(float))),
         lambda v: at_most(np.linalg.eigvalsh(np.outer(v, v))[-1], 0.9999 * (v @ v)),
         lambda v: np.all(v <= 1),
         lambda v: np.linalg.matrix_rank(np.outer(v, v)) == len(v),

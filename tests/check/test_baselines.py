@@ -194,3 +194,17 @@ def test_increases_are_judged_by_fishers_test(counts):
     now, of_now, then, of_then = counts
     chance = fisher_exact([[now, of_now - now], [then, of_then - then]], alternative="greater").pvalue
     assert is_increase(*counts) == (chance < 1e-5)
+
+
+def test_a_new_fault_is_not_shrunk_into_a_known_one(run):
+    def past_ten_columns(X, coef):
+        return -coef if X.shape[1] > 10 else coef
+
+    run(everywhere, update_baseline=True)
+    found = counterexamples(run(everywhere, past_ten_columns))
+    assert min(len(each.record["calls"][0]["arguments"]["X"][0]) for each in found) > 10
+
+
+def test_a_solver_that_never_answers_gets_no_baseline(run, tmp_path):
+    assert run(lambda X, coef: 1 / 0, update_baseline=True).exit_code == 1
+    assert list(tmp_path.iterdir()) == []

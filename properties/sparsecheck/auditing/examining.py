@@ -109,7 +109,7 @@ def _shortfall(exploration: Exploration) -> str:
     if not tally.drawn:
         return "the strategy gave no case with finite numbers"
     if never := [premise.__name__ for premise in claim.premises if not tally.held[premise.__name__]]:
-        return f"vacuous: the premise {never[0]} held on none of {tally.drawn} cases"
+        return f"vacuous: the premise `{never[0]}` held on none of {tally.drawn} cases"
     if tally.suspects:
         return f"a conclusion is false on {tally.suspects} cases, perhaps by rounding; {_ADVICE}"
     if tally.undecided > _MAX_UNDECIDED * (tally.judged + tally.undecided):

@@ -89,6 +89,11 @@ class Judge:
             # A premise that may be false by a hair excuses a conclusion that is.
             if loose and outcome.truth is Truth.FAILS and outcome.is_narrow:
                 outcome = replace(outcome, truth=Truth.TIED)
+            # A bare bool from floats hides its margin, and rounding can err steadily: the least eigenvalue
+            # of a singular Gram matrix stays below 0 however the inputs are moved.
+            bare = outcome.rounded and outcome.small is None and not outcome.branches
+            if bare and outcome.truth is Truth.FAILS:
+                outcome = replace(outcome, truth=Truth.UNKNOWN)
             conclusions[conclusion.__name__] = outcome
         verdict = Verdict(case, premises, conclusions, scope)
         return self._without_luck(verdict) if verdict.refutes else verdict

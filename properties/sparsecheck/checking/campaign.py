@@ -47,6 +47,7 @@ class Failure:
     index: int
     position: int  # of the call in its case
     size: int
+    shape: tuple[int, ...]  # of the call
     features: frozenset[str]
     reply: Reply = field(compare=False)
     error: float | None
@@ -161,7 +162,7 @@ def run_block(block: Block) -> Findings:
             broken = verdict.outcome == "broken"
             witness = Witness(calls, symptom, family.name, bench.tol, family.easy)
             failure = Failure(
-                *(symptom, family.name, block.seed, index, position, _size(calls)),
+                *(symptom, family.name, block.seed, index, position, _size(calls), calls[-1].shape),
                 features=bench.scope.kind.features_of(calls[-1:]),
                 reply=reply,
                 error=verdict.error,

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 
 from sparsecheck.checking.campaign import Failure
 from sparsecheck.checking.reproduction import Exhibit, afresh, as_seen, reproduce
-from sparsecheck.checking.shrinking import shrink
+from sparsecheck.checking.shrinking import Core, shrink
 from sparsecheck.checking.trial import Bench
 
 MOST_CAUSES = 5  # for one symptom
@@ -71,9 +71,10 @@ def diagnose(
     clean = [
         each for each in failures if not any(triggers <= each.features for triggers in known if triggers)
     ]
-    causes = _causes(
-        bench, by_promise(clean or failures, judged), math.ceil(sum(judged.values()) / len(failures))
-    )
+    # Where features cannot keep them apart, shrinking keeps all that the new failures have in common.
+    core = None if clean and all(known) else _in_common(failures)
+    spacing = math.ceil(sum(judged.values()) / len(failures))
+    causes = _causes(bench, by_promise(clean or failures, judged), spacing, core)
     placed = {failure for cause in causes for failure in cause.failures}
     for failure in failures:
         if failure not in placed:
@@ -81,19 +82,24 @@ def diagnose(
     return causes
 
 
-def _causes(bench: Bench, remaining: list[Failure], spacing: int) -> list[Cause]:
+def _in_common(failures: Sequence[Failure]) -> Core:
+    features = frozenset.intersection(*(failure.features for failure in failures))
+    return Core(features, tuple(map(min, zip(*(failure.shape for failure in failures), strict=False))))
+
+
+def _causes(bench: Bench, remaining: list[Failure], spacing: int, core: Core | None) -> list[Cause]:
     """Stops when shrinking finds nothing new, and may leave failures without a cause."""
     deadline = time.monotonic() + DIAGNOSIS_SECONDS
     if explanation := _explanation(bench, remaining) or _looseness(bench, remaining, spacing):
         # Every family fails, so the plainest failure makes the best start.
         first = min(remaining, key=lambda each: (each.erratic, each.position, len(each.features), each.size))
-        cause = _cause_of(bench, first, [], spacing)
+        cause = _cause_of(bench, first, [], spacing, core)
         return [Cause(cause.exhibit, frozenset(), remaining, explanation)]
     causes: list[Cause] = []
     repeated = 0
     while remaining and len(causes) < MOST_CAUSES and repeated < MOST_REPEATED:
         first = remaining[0]
-        cause = _cause_of(bench, first, causes, spacing)
+        cause = _cause_of(bench, first, causes, spacing, core)
         repeated = repeated + 1 if cause in causes else 0
         causes += [] if cause in causes else [cause]
         taken = {each for each in remaining if goes_with(each, first, cause.triggers)}
@@ -113,13 +119,15 @@ def goes_with(failure: Failure, first: Failure, triggers: frozenset[str]) -> boo
     return failure.family == first.family or bool(triggers and triggers <= failure.features)
 
 
-def _cause_of(bench: Bench, failure: Failure, causes: Sequence[Cause], spacing: int) -> Cause:
+def _cause_of(
+    bench: Bench, failure: Failure, causes: Sequence[Cause], spacing: int, core: Core | None
+) -> Cause:
     """One of `causes` if this failure turns out to be like it, or else a new one."""
     seen, features_of = as_seen(bench, failure), bench.scope.kind.features_of
     steady = {cause.triggers: cause for cause in causes if cause.is_steady}
     unsteady = [cause for cause in causes if not cause.is_steady]
     if failure.position == 0 and not failure.erratic:
-        small = shrink(bench, seen)
+        small = shrink(bench, seen, core=core)
         triggers = features_of(small.witness.case)
         if triggers in steady:
             return steady[triggers]

@@ -81,7 +81,8 @@ def _check(
     blocks = _campaign(runner, run, settings, bench, active, old)
     comparison = compare(bench, old, passing, blocks) if old else Comparison()
     findings, sections = _diagnose(runner, bench, about, blocks, comparison)
-    recorded = settings.update_baseline and not runner.interrupted
+    answered = any(total(found, kind.own_laws[0]).judged for found in blocks.values())
+    recorded = settings.update_baseline and answered and not runner.interrupted
     if recorded and settings.baseline:
         causes = [finding.cause for finding in findings]
         baseline_file.save(settings.baseline, updated(bench.scope, run.seed, blocks, causes, old, comparison))
@@ -197,7 +198,7 @@ def _baseline_notes(
     if recorded:
         notes.append(f"Recorded the baseline in {settings.baseline}.")
     elif settings.update_baseline:
-        notes.append("The run was interrupted, so the baseline is as it was.")
+        notes.append("The baseline is as it was: the run was interrupted, or the solver never answered.")
     elif comparison.stale and had_failures:
         notes.append(
             f"The baseline recorded other cases for {len(comparison.stale)} families, so a rare new fault "

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import operator
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -35,12 +36,26 @@ def fingerprint(case: Case) -> str:
     return digest.hexdigest()[:16]
 
 
-def shrink(bench: Bench, found: Sighting, *, effort: float = 1.0, isolated: bool = False) -> Sighting:
+@dataclass(frozen=True)
+class Core:
+    """What shrinking must leave to the last call: some features, and at least this shape."""
+
+    features: frozenset[str] = frozenset()
+    shape: tuple[int, ...] = ()
+
+    def is_in(self, shape: tuple[int, ...], features: frozenset[str]) -> bool:
+        return self.features <= features and all(map(operator.le, self.shape, shape))
+
+
+def shrink(
+    bench: Bench, found: Sighting, *, effort: float = 1.0, isolated: bool = False, core: Core | None = None
+) -> Sighting:
     """`effort` is the share of the usual budget to spend. `isolated` gives each candidate a new process."""
     calls = effort * (SHRINK_CALLS if found.witness.repeat == 1 else ERRATIC_SHRINK_CALLS)
     calls = min(calls, ISOLATED_SHRINK_CALLS) if isolated else calls
     floor = min((found.verdict.error or 0.0) / 10, CONVINCING_ERROR)
-    search = _Search(bench, found, floor, calls, time.monotonic() + effort * SHRINK_SECONDS, isolated)
+    deadline = time.monotonic() + effort * SHRINK_SECONDS
+    search = _Search(bench, found, floor, calls, deadline, isolated, core or Core())
     while True:
         before = search.best
         for moves in PASSES:
@@ -65,6 +80,7 @@ class _Search:
     calls_left: float
     deadline: float
     isolated: bool
+    core: Core
     tried: set[str] = field(default_factory=set)
 
     def improve(self, moves: Pass) -> bool:
@@ -81,7 +97,7 @@ class _Search:
             if complexity(case) >= current or not all(map(self.bench.scope.admits, case)):
                 continue
             # Gaining a feature, such as a tie, could swap this fault for another with the same symptom.
-            if not features_of(case) <= features:
+            if not ((left := features_of(case)) <= features and self.core.is_in(case[-1].shape, left)):
                 continue
             found = self.sight(replace(witness, case=case))
             # A repeat count is ten times the tries that a failure takes on average.

@@ -18,7 +18,9 @@ _FROM_FILE = """\
 import json
 import sys
 
-with open(sys.argv[1]) as file:  # the counterexample's file
+if len(sys.argv) != 2:
+    sys.exit("The input is too large to print. Give the counterexample's file as the argument.")
+with open(sys.argv[1]) as file:
     calls = [call["arguments"] for call in json.load(file)["calls"]]"""
 
 
