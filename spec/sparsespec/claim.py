@@ -37,8 +37,8 @@ Condition = Callable[..., Any]
 _JITTERS = 12
 _STEADY = 1e-6
 
-# Bits for a second try at balls that were too wide: enough to keep the smallest float beside 1.
-_HIGH_PRECISION = 1280
+# Bits for a second try at balls that were too wide: enough to keep a sixth power of any float beside 1.
+_HIGH_PRECISION = 8192
 
 
 @dataclass(frozen=True)

@@ -57,3 +57,11 @@ def test_the_gist_of_an_error_has_no_numbers():
     assert gist("index 5 of [0, 1e-3, nan]\nsecond\nthird") == "index #of #"
     assert gist("x" * 99) == "x" * 80
     assert gist("1 " * 199 + "abc") == "#ab"
+
+
+def test_a_scalar_in_place_of_one_entry_gets_advice():
+    def advice(value, shape):
+        return judge_conduct(PLAIN, Reply(value), shape)["valid-answer"].message.partition(f"not {shape}.")[2]
+
+    assert advice(np.ones(()), (1, 1)) == " If that is meant, wrap it in np.atleast_2d."
+    assert advice(np.ones(()), (2,)) == advice(np.ones(2), (1,)) == advice(np.ones(1), ()) == ""

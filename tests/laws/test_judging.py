@@ -110,3 +110,14 @@ def test_a_case_is_trivial_if_it_says_only_zero_or_if_the_property_says_so():
     ]
     with pytest.raises(InputError):
         nontrivial(0.0, nontrivial=bounded)
+
+
+def test_a_bare_bool_from_floats_refutes_nothing():
+    for conclusion, expected in [
+        (lambda x: float(x) > 5, UNKNOWN),
+        (lambda x: float(x) < 5, HOLDS),
+        (lambda x: bool(float(x) > 5 * x), FAILS),
+        (lambda x: float(x) > 5 * x, FAILS),
+        (lambda: False, FAILS),
+    ]:
+        assert judge(conclusions=[conclusion]).verdict({"x": 1.0}).conclusions["<lambda>"].truth is expected

@@ -208,3 +208,20 @@ def test_a_path_is_as_good_as_its_worst_row():
         "gave-up",
         "broken",
     ]
+
+
+# Q(0) = 9.125 and the minimizer is (2, 0). At (2 − e, 0) the excess is e²/2, far below the duality gap.
+TWO = problem([[1, 0], [0, 1]], [4, 3 / 2], 1)
+
+
+def test_a_loose_duality_gap_neither_convicts_nor_is_shown():
+    verdicts = judge(1.9, 0, call=TWO, tol=0.5, gap=0.0051)
+    assert verdicts["optimal"].error == pytest.approx(0.005 / 9.125)
+    assert judge(1.9, 0, call=TWO, tol=0.0, gap=0.0051)["true-gap"].outcome == "held"
+    assert judge(1.9, 0, call=TWO, tol=0.0, gap=0.0049)["true-gap"].outcome == "broken"
+
+
+def test_conditioning_looks_at_the_residual_and_the_largest_singular_value():
+    assert is_well_conditioned(problem(np.diag([14, 14, 2]), [15, 15, 30], 7), point(1, 1, 0))
+    # The second column follows y, but not the residual (1, 0).
+    assert is_well_conditioned(problem([[14, 1], [0, 0.1]], [15, 0], 7), point(1, 0))

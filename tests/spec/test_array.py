@@ -147,3 +147,7 @@ def test_a_bad_constant_is_told_its_fault():
         with pytest.raises(ValueError) as raised:
             parse_constant(text)
         assert str(raised.value) == f"{text!r} is not a number such as 3, 0.51, 50/91 or 96*sqrt(2){ending}"
+
+
+def test_a_large_integer_beside_a_float_is_not_rounded():
+    assert exact.matrix([2**53 + 1, 0.5])[0, 0] == 2**53 + 1

@@ -116,3 +116,23 @@ def test_the_exact_dual_and_the_exact_steps():
     assert [coef.tolist() for coef in lasso.descend(rationals([3, -2]))] == [[3, -2], [1, 0], [2, 0]]
     with pytest.raises(ValueError, match="tau must be positive, not 0"):
         exact_minimizer([[1]], [1], 0)
+
+
+def test_a_hint_is_better_only_if_that_is_proved(monkeypatch):
+    monkeypatch.setattr(certificate, "MAX_EXACT_ENTRIES", 0)
+    assert bound_excess(ONE, at(4), tol=0.0, hints=[at(4 - 1e-15)]).better is None
+    assert bound_excess(ONE, at(4), tol=0.0, hints=[at(3), at(4)]).better.coef == [3]
+
+
+def test_a_better_point_has_an_intercept_only_if_the_problem_does():
+    assert bound_excess(ONE, at(4), tol=0.0).better.intercept == 0
+    problem = LassoProblem([[-1], [1]], [1, 9], 2, fit_intercept=True)
+    assert bound_excess(problem, at(2), tol=0.0).better.intercept == 5
+
+
+def test_a_point_is_finite_only_if_all_of_it_is():
+    assert not at(1, math.nan).is_finite() and not Point(np.ones(1), math.inf).is_finite()
+
+
+def test_a_start_that_is_a_minimizer_is_kept():
+    assert exact_minimizer([[1, 1]], [4], 2, start=[0, 2]) == [0, 2]

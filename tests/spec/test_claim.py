@@ -172,3 +172,12 @@ def test_holding_firmly_is_holding_under_jitter():
     assert found.holds_firmly(lambda x, c: float(x) >= c) and found.holds_firmly(lambda: None)
     assert not found.holds_firmly(lambda x: float(x) <= 1)
     assert not found.holds_firmly(lambda x: math.sqrt(float(x) - 1) < 5)
+
+
+def test_cancellation_at_the_smallest_float_is_resolved():
+    assert truth(lambda t: log((1 + exp(t)) / 2) - t / 2 <= t**2 / 8, t=5e-324) is HOLDS
+
+
+def test_doubts_are_inherited_from_every_argument():
+    outcome = scope(x=1.0).decide(lambda in_floats, tie, x: x <= 2)
+    assert (outcome.rounded, outcome.truth) == (True, TIED)

@@ -96,7 +96,8 @@ def test_degenerate_and_oversized_nets(monkeypatch):
 
 def test_a_lattice_is_proved_fine_enough_or_left_open():
     assert [lattice_covers(p, 16, q(1, 4)) for p in (63, 64)] == [HOLDS, UNKNOWN]
-    assert [lattice_covers(p, 1, q(7, 5)) for p in (3, 4)] == [HOLDS, UNKNOWN]
+    assert [lattice_covers(p, 1, q(19, 10)) for p in (3, 4)] == [HOLDS, UNKNOWN]
+    assert [lattice_covers(p, 8, q(1, 2)) for p in (60, 61)] == [HOLDS, UNKNOWN]
     assert lattice_covers(1, -9, q(1)) is lattice_covers(1, 9, q(-1)) is UNKNOWN
     assert truths(NET_LEMMA, "covering", "radius", [1, "1/4"], net=AXES) == [HOLDS, FAILS]
     assert truths(NET_LEMMA, "covering", "lattice", [3, 2], A=np.eye(2)) == [HOLDS, UNKNOWN]
@@ -196,3 +197,26 @@ def test_risk_and_the_two_point_bound():
     empty = case | {"weights": np.zeros((0, 2)), "targets": np.zeros((0, 1, 1))}
     assert truth(MINIMAX_RISK, "empty_family", **empty) is HOLDS
     assert truth(MINIMAX_RISK, "empty_family", worst_risk=1, **empty) is FAILS
+
+
+def test_the_two_point_bound_for_matrices_and_laws_that_overlap():
+    found = scope(
+        MINIMAX_RISK,
+        weights=[[1, 3], [1, 1]],
+        targets=[np.eye(3) * k for k in (0, 2)],
+        n=1,
+        estimator=[np.eye(3)] * 2,
+    )
+    assert (found["risks"], found["two_point_bounds"]) == ([1, 1], [2 * (q(1, 6) + q(3, 10))])
+
+
+def test_the_normal_tail_at_a_small_variance():
+    case = {"Sigma": [[0.125]], "v": [1], "t": 1.0, "tau": 1.0}
+    outcome = decide(SPARSE_COVARIANCE_CLASS, "gaussian_tail_condition", **case)
+    assert outcome.large == pytest.approx(-math.log(math.erfc(2)))
+
+
+def test_a_norm_within_its_enclosure_of_the_bound():
+    A, golden = exactly([[1, 1], [1, 0]]), (1 + sqrt(5)) / 2
+    assert spectral.norm_at_most(A, exactly(golden.below(200))).truth is FAILS
+    assert spectral.norm_at_most(A, golden).holds

@@ -167,3 +167,7 @@ def test_one_variance_can_refute_the_rate():
     case = {"laws": ("gaussian",), "scales": [1], "n": 100, "log_inverse_delta": 5.0}
     assert truths(COVARIANCE_RATE, "one_variance", "C", [176, 0.5], **case) == [HOLDS, FAILS]
     assert decide(COVARIANCE_RATE, "one_variance", **case | {"laws": ("uniform",)}) is None
+
+
+def test_the_first_factor_is_held_to_the_premises_too():
+    assert truth(SUBGAUSSIAN_PRODUCT, "centered", outcomes=[[3, 1, 1], [-1, -1, 1]]) is FAILS

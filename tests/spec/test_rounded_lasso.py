@@ -111,3 +111,14 @@ def test_out_of_range_the_bounds_are_trivial():
     assert lasso.scores(SIGNS * LARGEST**2.1).u_squared == lasso.scores(SIGNS * 1e300).u_squared == math.inf
     large = RoundedLasso(LassoProblem(X * 2.0**95, SIGNS, 1.0))
     assert large.objective(Point(np.array([2.0**95, 0])))[0] == pytest.approx((9 * 2.0**380,) * 2)
+
+
+def test_repeated_sparse_entries_are_summed_before_they_are_squared():
+    repeated = sparse.csc_array(([1.0, 1.0], [0, 0], [0, 2]), shape=(1, 1))
+    assert RoundedLasso(LassoProblem(repeated, np.ones(1), 1.0)).column_norms == pytest.approx([2])
+
+
+def test_a_huge_residual_is_out_of_range():
+    lasso = RoundedLasso(LassoProblem(np.full((1, 4), 2.0**99.5), np.ones(1), 1.0))
+    assert lasso.objective(Point(np.full(4, 2.0**99.5))) == (UNKNOWN, None)
+    assert lasso.scores(np.array([2.0**201])).errors.tolist() == [math.inf] * 4

@@ -9,6 +9,7 @@ from scipy.optimize import linprog
 
 from sparsespec import screening
 from sparsespec.exact_lasso import rationals, restricted
+from sparsespec.polytope import coefficient_ranges
 from sparsespec.problem import LassoProblem, Point
 from sparsespec.rounded_lasso import RoundedLasso
 from sparsespec.screening import describe_minimizers
@@ -113,6 +114,7 @@ def test_the_range_of_each_coefficient(X, y, expected):
         assert found.ranges == {j: extent for j, extent in enumerate(expected) if extent[0] != extent[1]}
         assert found.nonzero.tolist() == [j for j, extent in enumerate(expected) if all(extent)]
         assert found.zero.tolist() == [j for j, extent in enumerate(expected) if not any(extent)]
+        assert found.optional.tolist() == [j for j, extent in enumerate(expected) if extent.count(0) == 1]
 
 
 def facts(problem, *near):
@@ -186,3 +188,14 @@ def test_screening_allows_for_the_rounding_of_the_residual():
 
     error = 3 * 9 * 2.0**-52 * (2e6 + 6e6**0.5)
     assert screened(3 + 1.0005 * error) and not screened(3 + 0.9995 * error)
+
+
+def test_zeros_are_proved_even_where_uniqueness_is_not(monkeypatch):
+    monkeypatch.setattr(screening, "MAX_EXACT_COLUMNS", 0)
+    assert facts(LassoProblem(np.array([[1.0, 1, 0.5]]), np.ones(1), 0.5), 0.5, 0, 0) == (None, [2], [], [])
+
+
+def test_an_idle_column_has_no_part_in_the_ranges():
+    problem = LassoProblem(np.array([[2.0, 2, 0], [0, 0, 1]]), np.array([5.0, 1]), 1.0)
+    lasso = restricted(problem, np.arange(3))
+    assert coefficient_ranges(lasso, rationals([2, 0, 0])) == [(0, 2), (0, 2), (0, 0)]

@@ -134,3 +134,14 @@ def test_a_threshold_that_may_be_negative():
     assert tails.rarely_exceeds(zero, q(-1), q(3)).truth is UNKNOWN
     assert tails.rarely_exceeds(one, q(-1), q(3)).truth is FAILS
     assert tails.rarely_exceeds(one, real(arb(1, 2)), q(3)).truth is UNKNOWN
+
+
+def test_the_variance_is_about_the_mean():
+    assert Finite.of([4, 6], [1, 1]).variance == 1
+
+
+def test_the_series_allows_for_its_remainder():
+    # For ±2, the terms past t⁶ add at most t⁶·far·2⁷·exp(2·far)/7!.
+    law, remainder = Finite.of([-2, 2], [1, 1]), 3 * 2**7 * math.exp(6) / math.factorial(7)
+    settled = [law._series_settles([0] * 6 + [arb(remainder * k)], -1, arb(3)) for k in (0.99, 1.01)]
+    assert settled == [False, True]
