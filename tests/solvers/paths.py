@@ -47,3 +47,8 @@ def repeated_taus_are_merged(X, y, taus):
 
 def taus_above_tau_max_are_dropped(X, y, taus):
     return _path(X, y, [tau for tau in taus if tau <= 1.5 * tau_max(X, y)])
+
+
+def close_taus_share_a_row(X, y, taus):
+    close = np.isclose(taus, np.append(np.inf, taus[:-1]), rtol=1e-3, atol=0)
+    return _path(X, y, np.where(close, np.roll(taus, 1), taus))

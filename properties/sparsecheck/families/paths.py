@@ -38,6 +38,9 @@ def _grid(dice: Dice, call: Call) -> Floats:
     rising = (
         np.geomspace(call["tau"], top, count) if dice.chance(0.5) else np.linspace(call["tau"], top, count)
     )
+    if dice.chance(0.15):
+        # Neighbours this close invite a solver to reuse a row.
+        rising = np.unique(np.append(rising, rising * (1 + dice.magnitude(2e-4, 1e-2))))
     taus: Floats = rising[::-1].copy()
     if dice.allows(UNSORTED.name) and dice.chance(0.4):
         return dice.pick(taus[::-1].copy(), dice.rng.choice(taus, count + 1))
