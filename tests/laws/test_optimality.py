@@ -225,3 +225,18 @@ def test_conditioning_looks_at_the_residual_and_the_largest_singular_value():
     assert is_well_conditioned(problem(np.diag([14, 14, 2]), [15, 15, 30], 7), point(1, 1, 0))
     # The second column follows y, but not the residual (1, 0).
     assert is_well_conditioned(problem([[14, 1], [0, 0.1]], [15, 0], 7), point(1, 0))
+
+
+def test_double_precision_gets_no_room_for_drift():
+    assert allowance(ONE, point(2), 0.01).answer < 1e-12
+
+
+def test_a_gap_may_fall_short_by_rounding():
+    assert judge(2, tol=0.0, gap=0.0)["true-gap"].outcome == "held"
+    assert judge(2.5, tol=0.0, gap=0.25 - 1e-14)["true-gap"].outcome == "held"
+
+
+def test_a_gap_is_judged_by_the_excess_where_the_duality_gap_is_loose():
+    # Q = (4 − θ₁)²/2 + (4 − θ₂)²/2 + 2‖θ‖₁, so the excess of (1, 2) is 1/2, and its duality gap is 13/18.
+    verdicts = judge(1, 2, call=problem(np.eye(2), [4, 4], 1), tol=0.9, gap=0.51)
+    assert verdicts["true-gap"].outcome == "held"
