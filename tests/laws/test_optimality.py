@@ -240,3 +240,13 @@ def test_a_gap_is_judged_by_the_excess_where_the_duality_gap_is_loose():
     # Q = (4 − θ₁)²/2 + (4 − θ₂)²/2 + 2‖θ‖₁, so the excess of (1, 2) is 1/2, and its duality gap is 13/18.
     verdicts = judge(1, 2, call=problem(np.eye(2), [4, 4], 1), tol=0.9, gap=0.51)
     assert verdicts["true-gap"].outcome == "held"
+
+
+def test_the_intercept_of_a_constant_response_is_held_to_half_its_digits():
+    call = problem([[1]], [20], 1e-3).changed(fit_intercept=True)
+
+    def outcome(call, intercept):
+        return judge_lasso(call, Reply(np.zeros(1), np.array(intercept)), 1e-12, False)["optimal"].outcome
+
+    assert [outcome(call, 20 + error) for error in (2e-7, 3e-7)] == ["held", "broken"]
+    assert [outcome(call.formed("X", "float32"), 20 + error) for error in (4e-3, 6e-3)] == ["held", "broken"]

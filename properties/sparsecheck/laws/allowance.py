@@ -9,7 +9,7 @@ import numpy as np
 from sparsecheck.families.calls import Call
 from sparsecheck.families.forms import dtype_of
 from sparsecheck.families.problems import plain_data
-from sparsespec.problem import Point
+from sparsespec.problem import Floats, Point
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,8 @@ def allowance(call: Call, point: Point, tol: float) -> Allowance:
     if at_zero == 0:
         # Nothing can be relative to Q(0). Take the least Q(0) at which τ could admit a variable.
         answer += tol * tau**2 / (float(np.einsum("ij,ij->j", A, A).max()) or 1.0)
+        # An intercept that is found by iteration is held to half its digits.
+        answer += roundoff * _mean_square(call, y)
     # A gap is a difference of terms that may each be as large as size².
     return Allowance(answer, answer + 4 * relative * max(size**2, float(y @ y) / len(y)))
 
@@ -58,7 +60,11 @@ def _residual_terms(call: Call, point: Point, at_zero: float) -> float:
     if (total := sizes.sum()) > radius:
         sizes *= radius / total
     terms = np.abs(call["y"]) + np.abs(call["X"]) @ sizes
-    weights = call.values.get("sample_weight")
-    size = math.sqrt(terms @ terms / len(terms) if weights is None else weights @ terms**2 / weights.sum())
+    size = math.sqrt(_mean_square(call, terms))
     # The intercept is a mean of those same terms.
     return 2 * size if "fit_intercept" in call.values else size
+
+
+def _mean_square(call: Call, values: Floats) -> float:
+    weights = call.values.get("sample_weight")
+    return float(values @ values / len(values) if weights is None else weights @ values**2 / weights.sum())
