@@ -92,6 +92,9 @@ MATRIX_FEATURES = (
     Feature("zero-columns", "a column of zeros", lambda call: not call["X"].any(axis=0).all()),
     Feature("zero-rows", "a row of zeros", lambda call: not call["X"].any(axis=1).all(), incidental=True),
     Feature("zero-design", "X = 0", lambda call: not call["X"].any()),
+    Feature(
+        "constant-design", "all rows equal", lambda call: not np.ptp(call["X"], axis=0).any(), incidental=True
+    ),
     Feature("constant-columns", "a constant column other than zero, with n > 1", _constant_columns),
     Feature("duplicate-columns", "two columns equal up to sign", _duplicate_columns),
     Feature("column-scales", f"column norms more than {FAR_FROM_ONE:g} times apart", _column_scales),

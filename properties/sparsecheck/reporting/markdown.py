@@ -12,7 +12,8 @@ from sparsecheck.reporting.text import one_line, visible
 MAX_BYTES = 1_000_000
 
 # What opens inline markup, what would turn a word into a link, mention or emoji, and what opens a block.
-_MARKUP = re.compile(r"[\\`*_\[\]|~$#@]|:(?=[\w/+-])|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= |$)")
+_MARKUP = re.compile(r"[\\`*_\[\]|~$#@]|:(?=[\w/+-])|(?<=www)\.|^[-+=]")
+_LIST_NUMBER = re.compile(r"^\d+(?=[.)](?: |$))")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 
 
@@ -33,7 +34,8 @@ def markdown(report: Report, out: Path | None) -> str:
 
 
 def escape(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", one_line(text).strip()).translate(_ENTITIES)
+    escaped = _MARKUP.sub(r"\\\g<0>", one_line(text).strip())
+    return _LIST_NUMBER.sub(r"\g<0>\\", escaped).translate(_ENTITIES)
 
 
 def blocks_of(sections: Iterable[Section], level: int = 2) -> Iterator[str]:

@@ -56,7 +56,7 @@ PRESETS = {
             "one-row": "it refuses a single observation",
             "one-column": "it needs two or more columns",
             "zero-response": "it refuses a response with no deviance",
-            "zero-design": "it refuses X = 0",
+            "constant-design": "it refuses a design in which no column varies",
         },
         hint="apt install r-cran-glmnet r-cran-jsonlite",
     ),
