@@ -168,11 +168,12 @@ def _families(found: Iterable[Family]) -> Section:
 def findings(report: Report, out: Path | None) -> list[Section]:
     """The evidence for each failure, then why any other claim or law did not pass."""
     sections = [s for result in report.results if result.counterexamples for s in evidence(result, out)]
+    skipped = {family.name for family in families(report) if family.status == "skipped"}
     reasons: dict[tuple[Status, str], dict[str, None]] = {}
     for result in report.results:
         explained = result.status == "passed" or result.counterexamples or not (result.claim or result.law)
         if result.message and not explained:
-            name = result.law.family if result.law and result.status == "skipped" else result.id
+            name = result.law.family if result.law and result.law.family in skipped else result.id
             reasons.setdefault((result.status, result.message), {})[name] = None
     for status in WORST_FIRST:
         if lines := [f"{_some(list(ids))}: {why}" for (its, why), ids in reasons.items() if its == status]:
