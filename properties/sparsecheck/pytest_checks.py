@@ -12,6 +12,7 @@ import pytest
 
 from sparsecheck.checking import Settings, run_check
 from sparsecheck.checking.kinds import KINDS
+from sparsecheck.checking.settings import as_names
 from sparsecheck.errors import InputError
 from sparsecheck.laws.verdict import DEFAULT_TOL
 from sparsecheck.reporting.results import Report, Result
@@ -49,12 +50,11 @@ def parametrize_with_checks(
     `solve` is a function, an estimator, a target string or a list of those, and the options are those of
     `check_solver`. Collection calls no solver and starts no process.
     """
-    wanted, unwanted = ((names,) if isinstance(names, str) else tuple(names) for names in (with_, without))
+    wanted, unwanted = as_names(with_), as_names(without)
     settings = Settings(tol, wanted, unwanted, None if baseline is None else Path(baseline).absolute())
     checks = []
     for each in solve if isinstance(solve, list | tuple) else [solve]:
-        place: dict[str, Any] = {"spec" if isinstance(each, str) else "function": each}
-        target = Target(kind=kind, timeout=timeout, python=python, **place)
+        target = Target.of(each, kind=kind, timeout=timeout, python=python)
         suite, known = _Suite(target, Run(seed, effort), settings), KINDS[kind_of(target)]
         name = each if isinstance(each, str) else name_of(each)
         checks += [

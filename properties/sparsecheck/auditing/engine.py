@@ -102,7 +102,7 @@ def _bench(solver: Any) -> Iterator[Bench]:
 def _target(solver: Any) -> Target:
     if isinstance(solver, Target):
         return solver
-    return Target(solver) if isinstance(solver, str) else Target(function=_ours if solver is None else solver)
+    return Target.of(_ours if solver is None else solver)
 
 
 def _ours(X: Floats, y: Floats, tau: float) -> Floats:

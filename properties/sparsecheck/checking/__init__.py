@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from sparsecheck.checking.engine import run_check
-from sparsecheck.checking.settings import Settings
+from sparsecheck.checking.settings import Settings, as_names
 from sparsecheck.laws.verdict import DEFAULT_TOL
 from sparsecheck.reporting.results import Report
 from sparsecheck.runner import Effort, Run
@@ -34,10 +34,9 @@ def check_solver(
     A function or a scikit-learn style estimator is called in this process. A string is a target as on the
     command line, and runs in a process of its own.
     """
-    place: dict[str, Any] = {"spec" if isinstance(solve, str) else "function": solve}
-    wanted, unwanted = ((names,) if isinstance(names, str) else tuple(names) for names in (with_, without))
+    wanted, unwanted = as_names(with_), as_names(without)
     settings = Settings(tol, wanted, unwanted, None if baseline is None else Path(baseline), update_baseline)
     try:
-        return run_check(Target(kind=kind, timeout=timeout, **place), Run(seed, effort, jobs), settings)
+        return run_check(Target.of(solve, kind=kind, timeout=timeout), Run(seed, effort, jobs), settings)
     finally:
         close_shared_subjects()

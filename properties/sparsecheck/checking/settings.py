@@ -1,6 +1,7 @@
 """What a check holds its subject to."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,6 +21,11 @@ class Settings:
         check_tol(self.tol)
         if self.update_baseline and self.baseline is None:
             raise InputError("--update-baseline needs --baseline DIR")
+
+
+def as_names(names: Iterable[str]) -> tuple[str, ...]:
+    """One string is one entry, and not its letters."""
+    return (names,) if isinstance(names, str) else tuple(names)
 
 
 def check_tol(tol: float) -> None:

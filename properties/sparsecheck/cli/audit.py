@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from sparsecheck.cli.options import out_option, run_options
+from sparsecheck.cli.options import out_option, run_options, subject_options
 from sparsecheck.cli.session import generate
 from sparsecheck.errors import InputError
 from sparsecheck.runner import Effort, Run
@@ -13,9 +13,7 @@ from sparsecheck.runner import Effort, Run
 @click.command()
 @click.argument("claims", nargs=-1, metavar="[CLAIM]...")
 @click.option("--solver", metavar="TARGET", help="Use this Lasso solver in place of ours.")
-@click.option("--python", metavar="EXE", help="The interpreter that runs TARGET.")
-@click.option("--command", metavar="CMD", help="A program to use as the solver.")
-@click.option("--timeout", type=float, metavar="SECONDS", help="The limit for one call of the solver.")
+@subject_options
 @click.option("--set", "assignments", multiple=True, metavar="NAME=VALUE", help="Change a constant.")
 @click.option("--claims", "file", type=click.Path(path_type=Path), metavar="FILE.py", help="Your own claims.")
 @click.option("--no-constructions", is_flag=True, help="Leave out the known extreme cases: search alone.")

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from sparsecheck.cli.options import out_option, run_options
+from sparsecheck.cli.options import out_option, run_options, subject_options
 from sparsecheck.cli.session import generate
 from sparsecheck.laws.verdict import DEFAULT_TOL
 from sparsecheck.runner import Effort, Run
@@ -13,15 +13,13 @@ from sparsecheck.runner import Effort, Run
 
 @click.command()
 @click.argument("target", required=False)
-@click.option("--python", metavar="EXE", help="The interpreter that runs TARGET.")
-@click.option("--command", metavar="CMD", help="A program to check, in place of TARGET.")
+@subject_options
 @click.option(
     "--kind",
     type=click.Choice(["lasso", "path", "covariance", "soft-threshold"], case_sensitive=False),
     help="What TARGET computes.  [default: a preset's own kind, else lasso]",
 )
 @click.option("--tol", type=float, default=DEFAULT_TOL, show_default=True, help="The largest error accepted.")
-@click.option("--timeout", type=float, metavar="SECONDS", help="The limit for one call.")
 @click.option("--with", "with_", multiple=True, metavar="FEATURE,...", help="Add inputs, such as sparse.")
 @click.option("--without", multiple=True, metavar="FEATURE,...", help="Leave out features or families.")
 @click.option("--baseline", type=click.Path(path_type=Path), metavar="DIR", help="Fail only on what is new.")

@@ -23,6 +23,14 @@ def out_option(default: str | None) -> Callable[[Command], Command]:
     )
 
 
+def subject_options(command: Command) -> Command:
+    """Adds `python`, `command` and `timeout`, the fields of a `Target` that say how it runs."""
+    python = click.option("--python", metavar="EXE", help="The interpreter that runs TARGET.")
+    program = click.option("--command", metavar="CMD", help="A program to use in place of TARGET.")
+    timeout = click.option("--timeout", type=float, metavar="SECONDS", help="The limit for one call.")
+    return python(program(timeout(command)))
+
+
 def run_options(command: Command) -> Command:
     """Adds `seed`, `effort`, `jobs` and `scheduler`, the fields of a `Run`."""
     options = [

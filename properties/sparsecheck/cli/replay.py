@@ -4,16 +4,14 @@ from pathlib import Path
 
 import click
 
-from sparsecheck.cli.options import out_option
+from sparsecheck.cli.options import out_option, subject_options
 from sparsecheck.cli.session import conclude
 
 
 @click.command()
 @click.argument("arguments", nargs=-1, required=True, metavar="TARGET FILE...")
-@click.option("--python", metavar="EXE", help="The interpreter that runs TARGET.")
-@click.option("--command", metavar="CMD", help="A program to use in place of TARGET.")
+@subject_options
 @click.option("--tol", type=float, help="The largest error accepted.  [default: each file's own]")
-@click.option("--timeout", type=float, metavar="SECONDS", help="The limit for one call.")
 @click.option("--claims", type=click.Path(path_type=Path), metavar="FILE.py", help="Your own claims.")
 @out_option(None)
 def replay(

@@ -45,6 +45,11 @@ class Target:
         if self.timeout is not None and not 0 < self.timeout < math.inf:
             raise InputError(f"timeout must be a positive number of seconds, not {self.timeout}")
 
+    @classmethod
+    def of(cls, solver: Any, **options: Any) -> "Target":
+        """What a Python caller means: a string is a `spec`, and anything else is called in this process."""
+        return cls(spec=solver, **options) if isinstance(solver, str) else cls(function=solver, **options)
+
 
 @dataclass(frozen=True)
 class About:
