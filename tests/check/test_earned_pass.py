@@ -119,6 +119,23 @@ def test_a_default_run_that_is_cut_short_is_undecided_and_a_chosen_limit_passes(
     assert len(made) == 100
 
 
+def test_cases_that_are_out_of_scope_are_replaced_until_the_calls_are_made():
+    made = []
+    check_solver(lambda X, y, tau: made.append(0) or best(X, y, tau), calls=80, without="large,ties,fortran")
+    assert len(made) == 80
+    assert check_on(best, "tall", calls=5, without="large").exit_code == 3
+
+
+def test_a_few_slow_calls_do_not_set_the_pace():
+    def cut_after(seconds):
+        cases = plan.Plan(CheckScope("lasso"), Run())
+        run = campaign.Campaign(None, Run(), (), cases, done=set(cases.cases[:100]), _seconds=seconds)
+        return run._is_too_slow(900)
+
+    assert not cut_after([10.0] * 20 + [0.001] * 80)
+    assert cut_after([2.0] * 100)
+
+
 def test_a_handful_of_calls_earns_no_pass():
     assert check_solver(lambda X, y, tau: best(X, y, tau), calls=10).exit_code == 3
 
@@ -135,7 +152,7 @@ def test_a_budget_ends_the_run_and_no_baseline_is_recorded_from_it(tmp_path):
 
 def test_every_prefix_of_a_plan_is_spread_over_the_families():
     scope = CheckScope("lasso")
-    cases = plan.plan_for(scope, Run(), None)
+    cases = plan.Plan(scope, Run()).cases
     assert {case.family for case in cases[: len(scope.families)]} == set(scope.problem.family)
     half = [case.family for case in cases[: len(cases) // 2]]
     assert all(half.count(family.name) >= 0.4 * family.count for family in scope.families)

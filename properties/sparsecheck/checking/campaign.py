@@ -1,15 +1,15 @@
 """Hand out a plan's cases to the processes, and decide when to stop early."""
 
 import math
+import statistics
 import time
 from collections import deque
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from sparsecheck.checking.bench import Bench
 from sparsecheck.checking.causes import LOOSEST
-from sparsecheck.checking.plan import SHARES
+from sparsecheck.checking.plan import SHARES, Plan
 from sparsecheck.checking.scope import CaseId
 from sparsecheck.checking.trials import Block, BlockReport, Trial, run_block
 from sparsecheck.core.display import shape_text
@@ -32,7 +32,7 @@ class Campaign:
     runner: Runner
     run: Run
     benches: tuple[Bench, ...]
-    plan: Sequence[CaseId]
+    plan: Plan
     deadline: float = math.inf  # that of `--budget`
     is_limited: bool = False  # by `--calls` or `--budget`, which replace the default limit
     has_baseline: bool = False  # then a failure may be a known one, and is not announced
@@ -40,39 +40,42 @@ class Campaign:
     done: set[CaseId] = field(default_factory=set)
     cut: str = ""  # why the run stopped early, unless the user's budget ran out
     _trials: dict[int, list[Trial]] = field(default_factory=dict)
-    _seconds: float = 0.0  # of the solvers
+    _seconds: list[float] = field(default_factory=list)  # of each call
+    _empty: int = 0  # cases that were out of scope, and have not been replaced
     _crashes: int = 0
     _has_failed: bool = False
     _block_cases: int = 1
 
     @property
     def is_complete(self) -> bool:
-        return len(self.done) == len(self.plan)
+        return len(self.done) == len(self.plan.cases)
 
     def trials(self, side: int = -1, family: str | None = None) -> list[Trial]:
         """Those of one bench, in the order of the plan."""
         trials = self._trials.get(side % len(self.benches), ())
         chosen = (trial for trial in trials if family in (None, trial.case.family))
-        return sorted(chosen, key=lambda trial: self._places[trial.case])
-
-    @cached_property
-    def _places(self) -> dict[CaseId, int]:
-        return {case: place for place, case in enumerate(self.plan)}
+        places = {case: place for place, case in enumerate(self.plan.cases)}
+        return sorted(chosen, key=lambda trial: places[trial.case])
 
     def notes(self) -> list[str]:
         if self.is_complete:
             return []
         why = self.cut or "the time that --budget allows ran out"
-        return [f"Only {len(self.done):,} of the {len(self.plan):,} cases planned were run, because {why}."]
+        return [
+            f"Only {len(self.done):,} of the {len(self.plan.cases):,} cases planned were run, because {why}."
+        ]
 
     def advance(self, families: Iterable[str]) -> None:
         """Run what is left of these families."""
         names = set(families)
-        cases = [case for case in self.plan if case.family in names]
-        if len(cases) == len(self.plan) > 2 * FIRST_LOOK and not self.has_baseline:
+        cases = [case for case in self.plan.cases if case.family in names]
+        if len(cases) == len(self.plan.cases) > 2 * FIRST_LOOK and not self.has_baseline:
             self._run(cases[:FIRST_LOOK])
             self.cut = self.cut or self._why_hopeless(set(cases[:FIRST_LOOK]))
-        self._run(cases)
+        while cases:
+            self._run(cases)
+            cases = self.plan.replace(self._empty) if self.is_complete and not self.cut else []
+            self._empty = 0
 
     def _why_hopeless(self, cases: Collection[CaseId]) -> str:
         trials = [trial for trial in self.trials() if trial.case in cases]
@@ -107,9 +110,8 @@ class Campaign:
         pace = BLOCK_SECONDS * batch.done / max(batch.seconds, 1e-3)
         self._block_cases = max(1, min(int(pace), 2 * self._block_cases, MOST_BLOCK_CASES))
         replies = [trial.reply for trials in batch.trials for trial in trials]
-        self._seconds += sum(reply.seconds for reply in replies if reply.fault != "timeout") / len(
-            self.benches
-        )
+        self._seconds += [reply.seconds / len(self.benches) for reply in replies if reply.fault != "timeout"]
+        self._empty += batch.empty
         # In a comparison, a hang or a crash that the old solver shares is known.
         shared = {(trial.case, trial.reply.fault) for trials in batch.trials[:-1] for trial in trials}
         faults = [t.reply.fault for t in batch.trials[-1] if (t.case, t.reply.fault) not in shared]
@@ -121,7 +123,7 @@ class Campaign:
 
     def _tell(self, batch: BlockReport) -> None:
         if self.run.progress:
-            self.run.progress(len(self.done), len(self.plan))
+            self.run.progress(len(self.done), len(self.plan.cases))
         first = next((failure for trial in batch.trials[-1] for failure in trial.failures), None)
         if first and self.run.announce and not (self._has_failed or self.has_baseline):
             self._has_failed = True
@@ -134,13 +136,19 @@ class Campaign:
         if hung or self._crashes >= MOST_CRASHES:
             return _HANGS if hung else f"the solver keeps crashing. {_GO_ON}"
         limit = SOLVER_SECONDS * SHARES[self.run.effort]
-        on_course = self._seconds * len(self.plan) / max(len(self.done), 1)
-        if not self.is_limited and self._seconds > (limit / 5 if on_course > 1.5 * limit else limit):
+        if not self.is_limited and self._is_too_slow(limit):
             return (
-                f"the solver would need over {limit:.0f} seconds for all {len(self.plan):,} cases. "
+                f"the solver would need over {limit:.0f} seconds for all {len(self.plan.cases):,} cases. "
                 "Say how many to run with --calls N, or for how long with --budget SECONDS"
             )
         return ""
+
+    def _is_too_slow(self, limit: float) -> bool:
+        if (spent := sum(self._seconds)) <= limit / 5:
+            return False
+        # A solver that compiles itself is slow only at first, so the median call sets the pace.
+        pace = statistics.median(self._seconds) * len(self._seconds) / max(len(self.done), 1)
+        return spent > limit or spent + pace * (len(self.plan.cases) - len(self.done)) > 1.5 * limit
 
 
 _GO_ON = "To go on past that, record a baseline or leave out the inputs with --without"

@@ -19,7 +19,7 @@ from sparsecheck.checking.baselines.recording import record_family
 from sparsecheck.checking.bench import Bench, describe
 from sparsecheck.checking.campaign import Campaign
 from sparsecheck.checking.investigation import investigate
-from sparsecheck.checking.plan import plan_for
+from sparsecheck.checking.plan import Plan
 from sparsecheck.checking.reproduction import as_seen
 from sparsecheck.checking.scope import scope_for
 from sparsecheck.checking.settings import Settings
@@ -56,7 +56,7 @@ def run_compare(
         kind, old_about = describe(runner, old, kind_of(old, kind))
         scope = scope_for(kind, _common(old_about, new_about), settings)
         benches = Bench(old, scope, settings.tol), Bench(new, scope, settings.tol)
-        plan = plan_for(scope, run, settings.calls)
+        plan = Plan(scope, run, settings.calls)
         campaign = Campaign(
             runner, run, benches, plan, deadline, is_limited=bool(settings.limit), has_baseline=True
         )

@@ -16,7 +16,7 @@ from sparsecheck.checking.baselines.updating import updated
 from sparsecheck.checking.bench import Bench, describe
 from sparsecheck.checking.campaign import Campaign
 from sparsecheck.checking.investigation import Finding, investigate, show_give_ups, written_up
-from sparsecheck.checking.plan import default_size, in_turn, plan_for
+from sparsecheck.checking.plan import Plan, default_size, in_turn
 from sparsecheck.checking.scope import CaseId, scope_for
 from sparsecheck.checking.settings import Settings
 from sparsecheck.checking.sufficiency import by_family, gives_up_often, is_starved
@@ -58,11 +58,8 @@ class Inspection:
         self._replayed = replay_entries(runner, self.bench, self._old) if self._old else Replayed()
         # The recorded cases of a known hang would each be waited out, only to say what its witness has said.
         hanging = set() if settings.update_baseline else self._replayed.hanging_cases
-        plan = [
-            case
-            for case in plan_for(scope, run, settings.calls) + self._recorded_cases()
-            if case not in hanging
-        ]
+        plan = Plan(scope, run, settings.calls)
+        plan.cases = [case for case in plan.cases + self._recorded_cases() if case not in hanging]
         self._campaign = Campaign(
             *(runner, run, (self.bench,), plan, deadline),
             is_limited=bool(settings.limit),

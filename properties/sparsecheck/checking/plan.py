@@ -19,12 +19,6 @@ def default_size(scope: CheckScope, effort: Effort) -> dict[str, int]:
     return {family.name: math.ceil(family.count * SHARES[effort]) for family in scope.families}
 
 
-def plan_for(scope: CheckScope, run: Run, calls: int | None) -> list[CaseId]:
-    if calls is None:
-        return in_turn(scope, run.seed, default_size(scope, run.effort))
-    return _plan_of_calls(scope, run.seed, calls)
-
-
 def _turn(family: Family, number: int) -> float:
     """Each family has one case at once, then its other `opening` ones, and then the rest at an even pace."""
     if number < family.opening:
@@ -39,17 +33,36 @@ def in_turn(scope: CheckScope, seed: int, counts: Mapping[str, int]) -> list[Cas
     return sorted(cases, key=lambda case: _turn(families[case.family], case.number))
 
 
-def _plan_of_calls(scope: CheckScope, seed: int, calls: int) -> list[CaseId]:
-    """The first cases that make this many calls together."""
+class Plan:
+    """The cases of a run: those of its effort, or else the first that make `calls` calls together.
 
-    def endless(family: Family) -> Iterator[tuple[float, CaseId]]:
-        return ((_turn(family, number), CaseId(family.name, seed, number)) for number in itertools.count())
+    Drawing a case may cost more than solving it, so only sequences are drawn here, to count their calls. Any
+    other case counts as one call, and is replaced if it proves to be out of scope.
+    """
 
-    plan, misses = [], 0
-    for _, case in heapq.merge(*map(endless, scope.families), key=lambda entry: entry[0]):
-        if 0 < (length := len(scope.case(case))) <= calls:
-            plan.append(case)
-            calls, misses = calls - length, 0
-        if not calls or (misses := misses + 1) > _MOST_MISSES:
-            break
-    return plan
+    def __init__(self, scope: CheckScope, run: Run, calls: int | None = None) -> None:
+        def endless(family: Family) -> Iterator[tuple[float, CaseId]]:
+            return ((_turn(family, n), CaseId(family.name, run.seed, n)) for n in itertools.count())
+
+        self._scope, self._misses = scope, 0
+        self._spare = heapq.merge(*map(endless, scope.families if calls else ()), key=lambda entry: entry[0])
+        self.cases = [] if calls else in_turn(scope, run.seed, default_size(scope, run.effort))
+        self._latest = self._add(calls or 0)
+
+    def replace(self, empty: int) -> list[CaseId]:
+        """Add cases in place of so many of the latest, which made no call. Only a plan of calls has any."""
+        self._misses = self._misses + empty if empty == len(self._latest) else 0
+        self._latest = self._add(empty)
+        return self._latest
+
+    def _add(self, calls: int) -> list[CaseId]:
+        added, misses = [], self._misses
+        while calls and misses <= _MOST_MISSES and (entry := next(self._spare, None)):
+            case = entry[1]
+            length = len(self._scope.case(case)) if self._scope.problem.family[case.family].sequence else 1
+            if 0 < length <= calls:
+                added.append(case)
+                calls, misses = calls - length, 0
+            misses += 1
+        self.cases += added
+        return added

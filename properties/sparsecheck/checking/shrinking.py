@@ -16,6 +16,8 @@ from sparsecheck.core.simplifying import Move, complexity, plainer, rounder, sma
 # The count is the budget. The clock only stops a subject that is slow, crashes or hangs.
 SHRINK_CALLS = 700
 SHRINK_SECONDS = 12.0
+# A solver may compile itself for each form of call. So much of those first calls is not counted.
+COMPILING_SECONDS = 48.0
 HANG_SECONDS = 24.0  # for waiting out a hang and shrinking it, together
 ERRATIC_SHRINK_CALLS = 6000  # where each candidate has to be tried many times
 ISOLATED_SHRINK_CALLS = 60
@@ -48,13 +50,15 @@ def shrink(
     calls = effort * (SHRINK_CALLS if witness.repeat == 1 else ERRATIC_SHRINK_CALLS)
     calls = min(calls, ISOLATED_SHRINK_CALLS) if isolated else calls
     floor = min((found.verdict.error or 0.0) / 10, CONVINCING_ERROR)
-    seconds = effort * SHRINK_SECONDS
+    seconds, grace = effort * SHRINK_SECONDS, effort * COMPILING_SECONDS
+    if witness.symptom.ends_the_process:
+        grace = 0.0
     if witness.symptom.text == "timeout":
         seconds = min(seconds, HANG_SECONDS - found.reply.seconds)
     guard = replace(guard, avoided=guard.avoided - set(enumerate(witness.case[-1].shape)))
     if guard.rival and not witness.symptom.ends_the_process and guard.rival.sight(witness):
         guard = replace(guard, rival=None)
-    search = _Shrinking(bench, found, floor, calls, time.monotonic() + seconds, isolated, guard)
+    search = _Shrinking(bench, found, floor, calls, time.monotonic() + seconds, grace, isolated, guard)
     while True:
         before = search.best
         for moves in (plainer, smaller, lambda _, call: bench.scope.problem.moves(call), rounder, tidier):
@@ -78,9 +82,11 @@ class _Shrinking:
     floor: float
     calls_left: float
     deadline: float
+    grace: float  # what is left of the seconds for compiling
     isolated: bool
     guard: Guard
     tried: set[str] = field(default_factory=set)
+    forms: set[tuple[object, ...]] = field(default_factory=set)
 
     def improve(self, moves: Pass) -> bool:
         """Take the first move that gives a simpler case with the same symptom."""
@@ -98,7 +104,9 @@ class _Shrinking:
             # Gaining a feature, such as a tie, could swap this fault for another with the same symptom.
             if not ((left := features_of(case)) <= features and self.guard.allows(case[-1].shape, left)):
                 continue
+            began = time.monotonic()
             found = self.sight(replace(witness, case=case))
+            self._excuse_compiling(case[-1], time.monotonic() - began)
             # A repeat count is ten times the tries that a failure takes on average.
             self.calls_left -= len(case) * (math.ceil(witness.repeat / 10) if found else witness.repeat)
             if found is not None and (found.verdict.error or 0.0) >= self.floor:
@@ -107,6 +115,13 @@ class _Shrinking:
                 self.best = found
                 return True
         return False
+
+    def _excuse_compiling(self, call: Call, seconds: float) -> None:
+        # An array with one row or column is in both C and Fortran order, and so has a type of its own.
+        form = (*call.values, *call.forms.items(), 1 in call.shape)
+        excused = 0.0 if form in self.forms else min(seconds, self.grace)
+        self.forms.add(form)
+        self.deadline, self.grace = self.deadline + excused, self.grace - excused
 
     def sight(self, witness: Witness) -> Sighting | None:
         bench = self.bench

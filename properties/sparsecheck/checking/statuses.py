@@ -46,7 +46,7 @@ def standing_of(
 ) -> Standing:
     scope, trials = campaign.benches[-1].scope, by_family(campaign.trials())
     planned = sum(default_size(scope, campaign.run.effort).values())
-    unfinished = {case.family for case in campaign.plan if case not in campaign.done}
+    unfinished = {case.family for case in campaign.plan.cases if case not in campaign.done}
     short = doubts(scope.problem, trials, changes.giving_up, planned)
     return Standing(
         scope, trials, short, findings, changes, recorded, unfinished, campaign.cut, settings.limit

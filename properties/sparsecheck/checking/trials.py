@@ -110,6 +110,7 @@ class BlockReport:
     cases: Sequence[CaseId]
     trials: list[list[Trial]]  # for each bench
     done: int = 0  # cases
+    empty: int = 0  # of those, the ones that were out of scope
     seconds: float = 0.0
     load_error: str = ""  # why a subject whose process had ended could not be started again
     interrupted: bool = False
@@ -150,6 +151,7 @@ def run_block(block: Block) -> BlockReport:
             batch.interrupted = True
             break
         batch.done += 1
+        batch.empty += not case
         if any(trial.reply.fault in ("timeout", "crash") for trial in made):
             break
     batch.seconds = time.monotonic() - began

@@ -44,7 +44,7 @@ def prove(call: Call, reply: Reply, verdict: Verdict) -> Proof:
     if excess.better is None:
         returned = f"returned   {_shown(answer.point, fits)}"
         return Proof((*lines, returned, f"{summary}; the better point is rational, and no float"), "")
-    better = _tidied(found, excess.better)
+    better = _tidied(found, _best(found, excess.better))
     theirs, ours = (units * objective_value(answer.posed, point) for point in (answer.point, better))
     gain = max(theirs - ours, units * excess.absolute.lower)
     digits = (
@@ -76,6 +76,17 @@ def _shown(point: Point, with_intercept: bool) -> str:
 
 def _record(point: Point) -> dict[str, object]:
     return {"coef": point.coef.tolist(), "intercept": np.asarray(point.intercept).tolist()}
+
+
+def _best(found: Beaten, better: Point) -> Point:
+    """The proof stops at the first point that is good enough, so our solver's may be far better."""
+    answer = found.answer
+    if not answer.ours.is_finite():
+        return better
+    theirs, first, ours = (
+        objective_value(answer.posed, each) for each in (answer.point, better, answer.ours)
+    )
+    return answer.ours if 100 * (first - ours) > theirs - first > 1e-6 * abs(first) else better
 
 
 def _tidied(found: Beaten, better: Point) -> Point:

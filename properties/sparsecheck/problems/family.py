@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from sparsecheck.core.calls import Call, Case
+from sparsecheck.errors import InputError
 from sparsecheck.problems.dice import Dice
 
 
@@ -17,11 +18,15 @@ class Family:
     easy: bool = False  # giving up on one of its well-conditioned cases is a failure
     delicate: bool = False  # ill-conditioned by design, so never rounded to float32
     demanding: bool = False  # so large that running out of time or memory on it is no failure
+    sequence: bool = False  # whether a case is several related calls
     opening: int = 2  # how many of its cases come early in a plan, where `--calls` may end it
 
     def case(self, dice: Dice) -> Case:
         drawn = self.draw(dice)
-        return (drawn,) if isinstance(drawn, Call) else drawn
+        case = (drawn,) if isinstance(drawn, Call) else drawn
+        if len(case) > 1 and not self.sequence:
+            raise InputError(f"the family {self.name} draws several calls, so it needs sequence=True")
+        return case
 
 
 @dataclass(frozen=True)

@@ -69,7 +69,9 @@ def _related(draw: Draw, dice: Dice) -> Case:
 
 
 def related_calls(draw: Draw) -> Family:
-    return Family("related-calls", "a stale cache; a shared buffer", partial(_related, draw), count=72)
+    return Family(
+        "related-calls", "a stale cache; a shared buffer", partial(_related, draw), 72, sequence=True
+    )
 
 
 def _peak(call: Call) -> float:

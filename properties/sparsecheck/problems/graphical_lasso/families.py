@@ -240,5 +240,5 @@ _FAMILIES = (
 )
 FAMILIES = (
     *in_forms(_FAMILIES, ("int64", "int32", "int8")),
-    Family("related-calls", "a stale cache or warm start; a shared buffer", related_calls, 48),
+    Family("related-calls", "a stale cache or warm start; a shared buffer", related_calls, 48, sequence=True),
 )

@@ -38,6 +38,15 @@ def _moves(call: Call) -> Iterator[Move]:
         yield partial(_rescaled, 10.0 ** -int(decade(call["S"]) / part))
     yield from (partial(_with_tau, share) for share in (0.5, 0.25, 0.1, 0.01))
     yield lambda call: call.changed(S=np.abs(call["S"]))
+    yield from (partial(_with_rank, rank, steps) for rank in (1, 2, 3) for steps in (1, 2, 3, 5))
+
+
+def _with_rank(rank: int, steps: int, call: Call) -> Call:
+    """From its leading factors in small whole numbers, since rounding a singular S makes it indefinite."""
+    values, vectors = np.linalg.eigh(call["S"])
+    factors = (vectors * np.sqrt(np.abs(values)))[:, -rank:]
+    whole = np.round(factors / np.abs(factors).max() * steps)
+    return call.changed(S=whole @ whole.T * 10.0 ** decade(call["S"]) + 0.0)
 
 
 def _rescaled(unit: float, call: Call) -> Call:

@@ -114,8 +114,14 @@ def changing_options(dice: Dice) -> Case:
 
 
 FAMILIES = (
-    Family("same-data", "a hidden warm start; a cache that ignores τ", same_data, count=60),
-    Family("same-shape", "a cache keyed by shape or a partial hash; a shared buffer", same_shape, count=72),
-    Family("edited-in-place", "a cache keyed by identity", edited_in_place, count=54),
-    Family("changing-options", "an option that outlives its call", changing_options, count=30),
+    Family("same-data", "a hidden warm start; a cache that ignores τ", same_data, 60, sequence=True),
+    Family(
+        "same-shape",
+        "a cache keyed by shape or a partial hash; a shared buffer",
+        same_shape,
+        72,
+        sequence=True,
+    ),
+    Family("edited-in-place", "a cache keyed by identity", edited_in_place, 54, sequence=True),
+    Family("changing-options", "an option that outlives its call", changing_options, 30, sequence=True),
 )
