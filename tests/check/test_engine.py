@@ -8,7 +8,12 @@ import numpy as np
 import pytest
 
 from sparsecheck import InputError, check_solver
-from tests.check.support import calls_of, check_on, counterexamples, statuses
+from sparsecheck.checking.bench import Bench
+from sparsecheck.checking.scope import CaseId, CheckScope
+from sparsecheck.checking.trials import Block, forget, run_block
+from sparsecheck.core.calls import Reply
+from sparsecheck.subjects import Target
+from tests.check.support import calls_of, check_on, counterexamples, problem, statuses
 from tests.solvers import FAULTY
 from tests.solvers.parts import best, floats, tau_max
 
@@ -145,6 +150,24 @@ def test_a_hang_ends_the_run(monkeypatch):
     report = check_on(solve, "zero-columns", timeout=0.1)
     assert [found.record["symptom"] for found in counterexamples(report)] == ["timeout"]
     assert "hangs" in report.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("at_half", "timeout", "is_slow"), [(2.5, None, True), (0.01, None, False), (2.5, 20, False)]
+)
+def test_a_large_call_that_is_slow_is_told_from_a_hang(monkeypatch, at_half, timeout, is_slow):
+    def reply(self, call, timeout=None):
+        if call.shape[1] > 500:
+            return Reply(fault="timeout", error="gave no answer", seconds=20.0)
+        return Reply(value=np.zeros(call.shape[1]), seconds=at_half)
+
+    monkeypatch.setattr(Bench, "call", reply)
+    bench = Bench(Target(function=best, timeout=timeout), CheckScope("lasso"), 1e-8)
+    wide = problem(np.ones((2, 1000)), [1, 2], 0.5)
+    monkeypatch.setattr(CheckScope, "case", lambda self, which: (wide,))
+    ((trial,),) = run_block(Block((bench,), [CaseId("wide", 0, 0)])).trials
+    forget(bench)
+    assert (trial.outcome == "gave-up", not trial.failures) == (is_slow, is_slow)
 
 
 def test_an_interrupted_run_keeps_what_it_found():

@@ -12,6 +12,7 @@ import numpy as np
 from sparsecheck.checking.bench import Bench
 from sparsecheck.checking.conduct import judge_call
 from sparsecheck.checking.scope import CaseId
+from sparsecheck.checking.slowness import is_merely_slow
 from sparsecheck.checking.witnesses import Symptom, Witness
 from sparsecheck.core.calls import Case, Reply
 from sparsecheck.core.results import LawDetails
@@ -167,6 +168,10 @@ def _run_case(bench: Bench, which: CaseId, case: Case) -> list[Trial]:
         reply = bench.call(call, bench.target.timeout or DEMANDING_SECONDS if family.demanding else timeout)
         if family.demanding and (reply.fault == "timeout" or _OUT_OF_MEMORY.search(reply.error)):
             return []
+        if reply.fault == "timeout" and is_merely_slow(bench, call, reply.seconds):
+            gave_up = Reply(gave_up=True, seconds=reply.seconds)
+            judged.append((case[: position + 1], gave_up, {problem.main_law: Verdict("gave-up")}))
+            break
         judged.append(
             (case[: position + 1], reply, judge_call(problem, call, reply, bench.tol, easy=family.easy))
         )

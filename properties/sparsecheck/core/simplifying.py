@@ -78,6 +78,13 @@ def smaller(signature: Signature, call: Call) -> Iterator[Move]:
                     yield partial(_without_slices, signature, axis, slice(start, start + chunk))
 
 
+def halves(signature: Signature, call: Call) -> Iterator[Call]:
+    """The call with either half of its longest axis."""
+    axis, length = max(signature.sizes(call.values), key=lambda item: item[1])
+    for dropped in (slice(length // 2, None), slice(length // 2)):
+        yield _without_slices(signature, axis, dropped, call)
+
+
 def _without_slices(signature: Signature, axis: str, dropped: slice, call: Call) -> Call:
     arrays = dict(call.arrays)
     for name, array in call.arrays.items():

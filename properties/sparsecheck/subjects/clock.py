@@ -73,7 +73,7 @@ class Clock:
     def expired(self) -> Reply:
         self._has_hung |= self._is_usual_limit
         error = "gave no answer within the time limit (--timeout)"
-        return Reply(fault="timeout", error=error, seconds=time.monotonic() - self._began)
+        return Reply(fault="timeout", error=error, seconds=self.allowed)
 
     def _begin(self, allowed: float) -> None:
         self.allowed, self._began, self._waited = allowed, time.monotonic(), self._total_wait()
