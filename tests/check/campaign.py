@@ -12,7 +12,7 @@ import sys
 from sparsecheck.checking import Settings, run_check
 from sparsecheck.runner import Run
 from sparsecheck.subjects import Target, close_shared_subjects
-from tests.solvers import PLANTED, RIGHT
+from tests.solvers import PLANTED, PLANTED_MATRICES, RIGHT
 
 
 class _CaughtError(Exception):
@@ -45,7 +45,7 @@ def main():
     parser.add_argument("--calls", type=int)
     options = parser.parse_args()
     faulty, wrong = options.campaign == "faulty", 0
-    solvers = PLANTED if faulty else RIGHT
+    solvers = PLANTED | PLANTED_MATRICES if faulty else RIGHT
     names = options.names or list(solvers)
     for seed in range(options.first_seed, options.first_seed + options.seeds):
         for name in names:

@@ -20,20 +20,12 @@ from sparsespec import problem
 from sparsespec.certificate import bound_excess
 from sparsespec.objectives.closed_forms import covariance, ledoit_wolf
 from tests.solvers import (
+    PLANTED_MATRICES,
     correct_covariances,
     correct_precisions,
     correct_shrinkages,
-    covariance_options,
     defined_in,
-    precisions,
-    shrinkages,
 )
-
-FAULTY = {
-    "covariance": defined_in(covariance_options),
-    "ledoit-wolf": defined_in(shrinkages),
-    "graphical-lasso": defined_in(precisions),
-}
 
 
 def verdicts(solver, kind, cases, **settings):
@@ -47,13 +39,6 @@ def verdicts(solver, kind, cases, **settings):
                     for call in scope.case(CaseId(family.name, 0, number)):
                         reply = subject.call(call.arguments(), reuse=call.reuse)
                         yield from judge_call(posed, call, reply, 1e-8, easy=family.easy).values()
-
-
-@pytest.mark.parametrize(("kind", "name"), [(kind, name) for kind in FAULTY for name in FAULTY[kind]])
-def test_a_planted_fault_breaks_a_law(kind, name):
-    large = any(word in name for word in ("block", "128", "many"))
-    settings = {"with_": ("missing",) * ("missing" in name), "without": ("large",) * (not large)}
-    assert any(each.outcome == "broken" for each in verdicts(FAULTY[kind][name], kind, 40, **settings))
 
 
 class FitsOnData:
@@ -96,7 +81,7 @@ def test_a_right_solver_keeps_every_law(kind, solver, cases, settings):
 )
 def test_a_failure_is_small_explained_and_reproduced_by_its_snippet(kind, name, family, words):
     wanted = ["missing"] * (family == "missing")
-    report = check_solver(FAULTY[kind][name], kind=kind, only=[family], with_=wanted, calls=40)
+    report = check_solver(PLANTED_MATRICES[name][0], kind=kind, only=[family], with_=wanted, calls=40)
     found = next(each for result in report.results for each in result.counterexamples)
     assert words in " ".join(found.evidence.split())
     assert np.size(next(iter(found.record["calls"][0]["arguments"].values()))) <= 10

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.check.campaign import first_failure
-from tests.solvers import PLANTED, RIGHT
+from tests.solvers import PLANTED, PLANTED_MATRICES, RIGHT
 
 # A default run reaches these faults late, so the test runs only the families in which it finds them.
 FOUND_LATE = {
@@ -17,9 +17,9 @@ FOUND_LATE = {
 }
 
 
-@pytest.mark.parametrize("name", PLANTED)
+@pytest.mark.parametrize("name", [*PLANTED, *PLANTED_MATRICES])
 def test_a_faulty_solver_is_caught(name):
-    assert first_failure(*PLANTED[name], only=FOUND_LATE.get(name, ()))
+    assert first_failure(*(PLANTED | PLANTED_MATRICES)[name], only=FOUND_LATE.get(name, ()))
 
 
 @pytest.mark.parametrize("name", RIGHT)

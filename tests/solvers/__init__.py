@@ -7,6 +7,7 @@ from tests.solvers import (
     correct,
     correct_covariances,
     correct_thresholds,
+    covariance_options,
     covariances,
     degenerate,
     from_real_data,
@@ -19,7 +20,9 @@ from tests.solvers import (
     penalties,
     penalty_options,
     poisson,
+    precisions,
     screening,
+    shrinkages,
     sizes,
     sparse,
     state,
@@ -60,5 +63,12 @@ PLANTED = (
     | _as("logistic", defined_in(logistic))
     | _as("poisson", defined_in(poisson))
     | _as("multi-task", defined_in(tasks))
+)
+_MISSING = {name: solve for name, solve in defined_in(covariance_options).items() if "missing" in name}
+PLANTED_MATRICES = (
+    _as("covariance", defined_in(covariance_options))
+    | _as("covariance", _MISSING, "missing")
+    | _as("ledoit-wolf", defined_in(shrinkages))
+    | _as("graphical-lasso", defined_in(precisions))
 )
 RIGHT = _as("lasso", CORRECT)

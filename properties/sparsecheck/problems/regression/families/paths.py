@@ -49,4 +49,6 @@ def _draw_path(family: Family, dice: Dice) -> Case:
 
 
 def as_paths(family: Family) -> Family:
-    return replace(family, draw=partial(_draw_path, family), count=max(family.count // 2, 16))
+    """With a third of the cases, since each has several fits."""
+    count = max(family.count // 3, 4 if family.demanding else 16)
+    return replace(family, draw=partial(_draw_path, family), count=count)
