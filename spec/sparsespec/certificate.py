@@ -14,7 +14,6 @@ import numpy as np
 
 from sparsespec.objectives.bracket import Excess as Excess
 from sparsespec.objectives.graphical import GraphicalObjective
-from sparsespec.objectives.intervals import Intervals, in_floats
 from sparsespec.objectives.lasso_stages import MAX_EXACT_ENTRIES, lasso_stages
 from sparsespec.objectives.regression import RegressionBounds, without_idle_rows
 from sparsespec.objectives.regression_objective import RegressionObjective
@@ -81,31 +80,6 @@ def null_model(problem: Problem) -> Point:
     # Labels that are all the same have no best intercept.
     eta = attempt(lambda: RegressionBounds(without_idle_rows(problem), False).null_predictor().middle)
     return Point(coef, 0.0 if eta is None else eta.reshape(coef.shape[1:])).checked(problem)
-
-
-def tau_max(problem: Problem) -> float:
-    """About the least τ at which the null model is optimal. It guides generators, and proves nothing.
-
-    Bounds and unpenalised columns are ignored, and an `l1_ratio` of 0 is read as 1. The result may be 0.
-    """
-    problem = problem.checked()
-    if isinstance(problem, GraphicalLasso):
-        return float(np.abs(problem.S - np.diag(problem.S.diagonal())).max())
-    problem = problem.as_regression() if isinstance(problem, LassoProblem) else problem
-    unit = without_idle_rows(replace(problem, tau=1.0, l1_ratio=problem.l1_ratio or 1.0))
-    return attempt(_largest_score, unit) or 0.0
-
-
-def _largest_score(problem: Regression) -> float:
-    bounds = RegressionBounds(problem, False)
-    u, _ = bounds.loss.residual(bounds.y, bounds.null_predictor().middle)
-    if problem.fit_intercept:
-        u -= bounds.shares.middle.T @ u
-    # The lower end is 0 where a score is lost in rounding.
-    sizes = bounds.penalty.sizes(bounds.scores(Intervals(u)))
-    weights = in_floats(bounds.penalty.a.middle)
-    counted = (weights > 0) & (sizes.lower > 0)
-    return float((sizes.middle[counted] / weights[counted]).max(initial=0.0))
 
 
 def _objective(problem: Regression | GraphicalLasso) -> Build:

@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
+from sparsecheck.core.calls import Call
+from sparsecheck.problems.regression import posing
 from sparsefit import penalised_regression
-from sparsespec.certificate import tau_max
 from sparsespec.problem import Point, Regression
 
 KINDS = ("lasso", "net", "logistic", "poisson", "groups", "logistic-groups", "multi-task")
@@ -69,6 +70,12 @@ def options(rng, kind, X, y):
             chosen["lower"] = lower * (unit + 1e-30)
             chosen["upper"] = np.maximum(lower, rng.choice([np.inf, 0.3, 0, -0.1], d)) * (unit + 1e-30)
     return chosen
+
+
+def tau_max(problem):
+    given = {name: value for name, value in problem.keywords.items() if np.ndim(value) or value}
+    X = problem.X.toarray() if sparse.issparse(problem.X) else problem.X
+    return posing.tau_max(Call({"X": X, "y": problem.y, **given}), problem.loss)
 
 
 def regression(kind, seed, most=20):

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from sparsespec.certificate import bound_excess, tau_max
+from sparsespec.certificate import bound_excess
 from sparsespec.objectives.allowance import DOUBLE, clip_to_bounds, rounding_allowance
 from sparsespec.problem import LassoProblem, Point, Regression
-from tests.spec.regressions import KINDS, regression, solved
+from tests.spec.regressions import KINDS, regression, solved, tau_max
 
 SINGLE = 2.0**-24
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from sparsefit import ConvergenceWarning, graphical_lasso
 from sparsefit.newton import precision
 from sparsespec.arithmetic.exact import matrix, rational
-from sparsespec.certificate import bound_excess, has_minimizer, null_model, objective_value, tau_max
+from sparsespec.certificate import bound_excess, has_minimizer, null_model, objective_value
 from sparsespec.objectives import graphical
 from sparsespec.objectives.stages import attempt
 from sparsespec.problem import GraphicalLasso, Point
@@ -24,7 +24,7 @@ def covariance(seed, most=8):
     X = rng.normal(size=(n, p)) + rng.choice([0, 1, 10]) * rng.normal(size=(n, 1))
     X = [X, np.round(X) + 0.5, X * 10.0 ** rng.uniform(-8, 8), X * 10.0 ** rng.uniform(-1, 1, p)][seed % 4]
     S = X.T @ X / n
-    return GraphicalLasso(S, (tau_max(GraphicalLasso(S, 1)) or 1) * 10.0 ** rng.uniform(-5, 0.3))
+    return GraphicalLasso(S, (np.abs(np.triu(S, 1)).max() or 1) * 10.0 ** rng.uniform(-5, 0.3))
 
 
 def solved(problem):

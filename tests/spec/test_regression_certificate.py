@@ -15,12 +15,12 @@ from scipy import sparse
 
 from sparsefit import ConvergenceWarning
 from sparsespec.arithmetic.exact import fraction
-from sparsespec.certificate import bound_excess, has_minimizer, null_model, objective_value, tau_max
+from sparsespec.certificate import bound_excess, has_minimizer, null_model, objective_value
 from sparsespec.objectives import products, regression_objective
 from sparsespec.objectives.regression import without_idle_rows
 from sparsespec.objectives.stages import attempt
 from sparsespec.problem import LassoProblem, Point, Regression
-from tests.spec.regressions import KINDS, regression, solved
+from tests.spec.regressions import KINDS, regression, solved, tau_max
 
 decimals = np.vectorize(lambda value: Decimal(float(value)), otypes=[object])
 LOSSES = {
@@ -179,7 +179,7 @@ def test_a_plain_lasso_is_half_of_q():
         excess = bound_excess(problem, Point([4]), tol=0.2, slack=0.39, hints=[Point([2])])
         assert excess.within is False and bound_excess(problem, Point([4]), tol=0.2, slack=0.41).within
         assert (excess.lower, excess.absolute.lower, *excess.at_zero) == pytest.approx((0.25, 2, 8, 8))
-    assert objective_value(lasso, Point([4])) == pytest.approx(16) and tau_max(lasso) == pytest.approx(4)
+    assert objective_value(lasso, Point([4])) == pytest.approx(16)
 
 
 def test_a_point_outside_its_bounds_is_refuted_with_a_better_one():

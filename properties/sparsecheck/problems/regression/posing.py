@@ -12,6 +12,7 @@ from sparsespec.problem import Floats, Point, Regression
 
 # The smallest τ/τmax in any case.
 LEAST_FRACTION = 1e-6
+_MEAN_AT_ZERO = {"squared": 0.0, "logistic": 0.5, "poisson": 1.0}
 _PLAIN = frozenset(("X", "y", "tau", "taus", "sample_weight", "fit_intercept", "start"))
 
 
@@ -69,19 +70,27 @@ def plain_data(call: Call) -> tuple[Floats, Floats]:
 
 
 def tau_max(call: Call, loss: str = "squared") -> float:
-    """About the least τ at which zero is optimal. A score that is only rounding error counts as none."""
+    """About the least τ at which zero is optimal. A score that is only rounding error counts as none.
+
+    Bounds and unpenalised columns are ignored, and an `l1_ratio` of 0 is read as 1. The result may be 0.
+    """
     if loss not in call.memo:
-        call.memo[loss] = (
-            _plain_tau_max(call) if is_plain(call, loss) else certificate.tau_max(pose(call, loss))
-        )
+        call.memo[loss] = _largest_score(call, loss)
     return float(call.memo[loss])
 
 
-def _plain_tau_max(call: Call) -> float:
-    A, b = plain_data(call)
-    scores = np.abs(b @ A)
-    real = scores > 1e-10 * np.sqrt(np.einsum("ij,ij->j", A, A)) * np.sqrt(b @ b)
-    return float(scores.max(where=real, initial=0.0))
+def _largest_score(call: Call, loss: str) -> float:
+    options, mean = call.values, _MEAN_AT_ZERO[loss]
+    A, b = plain_data(call.changed(y=call["y"] - mean) if mean else call)
+    scores = np.abs(b @ A) if b.ndim == 1 else np.linalg.norm(b.T @ A, axis=0)
+    scores *= scores > 1e-10 * np.sqrt(np.einsum("ij,ij->j", A, A)) * np.sqrt(np.vdot(b, b))
+    if "groups" in options:
+        group = np.unique(options["groups"], return_inverse=True)[1]
+        scores = np.sqrt(np.bincount(group, scores**2))[group]
+    slopes = np.full(len(scores), options.get("l1_ratio") or 1.0) * options.get("penalty_factor", 1.0)
+    if "standardize" in options:
+        slopes *= np.linalg.norm(plain_data(call.changed(fit_intercept=True))[0], axis=0)
+    return float((scores[slopes > 0] / slopes[slopes > 0]).max(initial=0.0))
 
 
 def _with_penalty(call: Call, penalty: Any) -> Call:
