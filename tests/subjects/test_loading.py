@@ -89,7 +89,7 @@ def test_an_interpreter_may_print_as_it_starts(tmp_path):
         assert subject.call(CALL).value.tolist() == [6, 8]
 
 
-@pytest.mark.skipif("SPARSECHECK_OLD_PYTHON" not in os.environ, reason="names a Python 3.8 with only NumPy")
+@pytest.mark.skipif("SPARSECHECK_OLD_PYTHON" not in os.environ, reason="names a Python 3.7 with only NumPy")
 def test_an_old_python_needs_only_numpy(tmp_path):
     (tmp_path / "layout.py").write_text(
         "def solve(X, y, tau):\n    return [*X.strides, X.flags.writeable, *X[0]]"
@@ -97,5 +97,5 @@ def test_an_old_python_needs_only_numpy(tmp_path):
     X = np.arange(6, dtype=np.float32).reshape(2, 3)[::-1, ::2]
     X.flags.writeable = False
     with opened("layout:solve", python=os.environ["SPARSECHECK_OLD_PYTHON"]) as subject:
-        assert subject.about.versions["python"].startswith("3.8.")
+        assert subject.about.versions["python"].startswith(("3.7.", "3.8."))
         assert subject.call({**CALL, "X": X}).value.tolist() == [-12, 8, 0, 3, 5]

@@ -42,7 +42,7 @@ class Target:
 
 @dataclass(frozen=True)
 class Preset:
-    """A ready-made subject for one kind. Bug reports quote its file, which keeps to Python 3.8."""
+    """A ready-made subject for one kind. Bug reports quote its file, which keeps to Python 3.7."""
 
     # `file.py:function` or `module:function`. For `file.R:function`, the R file is a worker, and reports
     # quote that function of the Python file beside it.

@@ -3,8 +3,8 @@
 import sys
 
 if __name__ == "__main__":
-    if sys.version_info < (3, 8):  # noqa: UP036
-        sys.exit("the worker needs Python 3.8 or later")
+    if sys.version_info < (3, 7):  # noqa: UP036
+        sys.exit("the worker needs Python 3.7 or later")
     # Python puts a script's directory first, where our modules would hide the user's.
     if not (sys.flags.isolated or getattr(sys.flags, "safe_path", False)):
         del sys.path[0]

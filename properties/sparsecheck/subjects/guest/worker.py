@@ -7,7 +7,6 @@ import pickle
 import platform
 import struct
 import traceback
-from importlib import metadata
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -95,7 +94,9 @@ def _versions(distributions: list[str]) -> dict[str, str]:
     versions = {}
     for name in [*distributions, "numpy"]:
         try:
+            from importlib import metadata
+
             versions[name] = metadata.version(name)
-        except metadata.PackageNotFoundError:  # importable, but built in place or under another name
+        except ImportError:  # Python 3.7, or a library that was built in place or under another name
             versions[name] = "unknown"
     return {**versions, "python": platform.python_version()}
