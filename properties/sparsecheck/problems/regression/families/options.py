@@ -9,14 +9,14 @@ from sparsecheck.problems.dice import Dice
 from sparsecheck.problems.family import Family
 from sparsecheck.problems.regression.domain import MOST_PREDICTOR, in_domain
 from sparsecheck.problems.regression.families.arguments import assorted, every_option
-from sparsecheck.problems.regression.families.building import design, regression
+from sparsecheck.problems.regression.families.building import design, ordinary, regression
 from sparsecheck.problems.regression.families.scales import near_tau_max
 from sparsecheck.problems.regression.families.structure import correlated, late_entry, small_integers
 from sparsecheck.problems.regression.posing import at_fraction, keeping_fraction, plain_data, pose, propose
 from sparsespec.problem import Floats
 
 _SHARE = 0.12  # of the cases of other families that get each option
-_COMBINED = "combined-options"  # the family whose cases get most options
+_COMBINED = ("combined-options", "ridge")  # the families whose cases get most options
 # Larger problems get no options at random, since judging them would take most of a run's time.
 _MOST_ENTRIES = 20_000
 # A Newton step is cubic in the active columns, so wider problems have only small groups.
@@ -24,6 +24,8 @@ _MOST_IN_A_GROUP = 600
 
 
 def _elastic(dice: Dice, call: Call, loss: str) -> Call:
+    if "l1_ratio" in call.values:
+        return call
     ratio = dice.pick(
         0.5, 0.5, 0.25, 0.9, dice.rng.random(), dice.magnitude(1e-4, 0.05), 1 - dice.magnitude(1e-4, 0.05)
     )
@@ -139,7 +141,7 @@ def with_options(dice: Dice, call: Call, loss: str, family: Family) -> Call:
     offered = [feature for feature in OPTIONS if dice.allows(feature)]
     # A solver with few options meets each of them more often, and a family about one meets the others.
     share = max(_SHARE, 0.3 / max(len(offered), 1)) * (2 if OPTIONS.keys() & always else 1)
-    share = 0.6 if family.name == _COMBINED else share * (call["X"].size <= _MOST_ENTRIES)
+    share = 0.6 if family.name in _COMBINED else share * (call["X"].size <= _MOST_ENTRIES)
     for feature in offered:
         if feature == "groups" and always & OPTIONS.keys() - {"groups", "warm-start"}:
             continue
@@ -153,6 +155,10 @@ def with_options(dice: Dice, call: Call, loss: str, family: Family) -> Call:
 def _varied(dice: Dice) -> Call:
     """Problems in which an option changes which columns enter, and when."""
     return dice.pick(assorted, assorted, assorted, correlated, late_entry, near_tau_max, small_integers)(dice)
+
+
+def _ridge(dice: Dice) -> Call:
+    return ordinary(dice).changed(l1_ratio=0.0)
 
 
 def _unequal_columns(dice: Dice) -> Call:
@@ -182,6 +188,7 @@ FAMILIES = (
     Family(
         "l1-ratio", "a ridge term halved, swapped or left out of the screening", _varied, 250, ("l1-ratio",)
     ),
+    Family("ridge", "a separate solver that lacks an option", _ridge, 60, ("l1-ratio", "ridge"), opening=5),
     Family(
         "penalty-factor",
         "factors rescaled or floored; τmax that ignores them",
