@@ -48,6 +48,17 @@ REMARKS = (
     ),
     Remark(("cvxpy",), "cvxpy only states the problem. The answer is Clarabel's."),
     Remark(("glum",), "The error needs exactly one column.", ("one-column",), "setting an array element"),
+    Remark(
+        ("glum",),
+        "Its matrix library, tabmat, takes a column whose spread is below 1e-7 for a constant one.",
+        ("small-scale",),
+        "no warning",
+    ),
+    Remark(
+        ("statsmodels",),
+        "Its ridge solver searches only the span of X's rows, which needs equal penalties.",
+        ("ridge", "penalty-factor"),
+    ),
     Remark(("celer",), "celer calls a private method that scikit-learn has removed.", text="_validate_data"),
 )
 
