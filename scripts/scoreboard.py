@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -22,6 +23,8 @@ from sparsecheck.reporting.report import Report
 
 # OpenBLAS's kernels for older x86 processors, which round differently from today's.
 OTHER_KERNELS = ("Sandybridge", "Haswell")
+# A library's error may name its files, whose folder differs from one machine to the next.
+_INSTALLED_AT = re.compile(r'/[^\s"]*/site-packages/')
 SORTS = ("wrong answers", "errors", "documented")
 METHOD = f"""\
 Each row is one run of `sparsecheck check PRESET --kind KIND --calls N --without large`, with seed 0 and a
@@ -66,7 +69,7 @@ def entry(name: str, problem: Problem, report: Report, out: Path) -> Record:
         {
             "id": found[each.filename][0],
             "file": (folder / each.filename).as_posix(),
-            "evidence": each.evidence,
+            "evidence": _INSTALLED_AT.sub("", each.evidence),
         }
         | dict(_sorted(name, problem, each))
         for each in steady

@@ -188,7 +188,7 @@ FAMILIES = (
     Family(
         "l1-ratio", "a ridge term halved, swapped or left out of the screening", _varied, 250, ("l1-ratio",)
     ),
-    Family("ridge", "a separate solver that lacks an option", _ridge, 60, ("l1-ratio", "ridge"), opening=5),
+    Family("ridge", "a separate solver that lacks an option", _ridge, 60, ("l1-ratio", "ridge"), opening=10),
     Family(
         "penalty-factor",
         "factors rescaled or floored; τmax that ignores them",
