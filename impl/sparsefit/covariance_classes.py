@@ -102,7 +102,10 @@ class FiniteLaw:
         scale = float(np.abs(self._centred).max())
         rows = self._centred[moved] / scale
         leading = rows[np.arange(len(rows)), (rows != 0).argmax(axis=1)]
-        rows, owner = np.unique(rows * np.sign(leading)[:, None], axis=0, return_inverse=True)
+        rows *= np.sign(leading)[:, None]
+        # The mean is rounded, so an atom and its mirror image may differ in their last digits.
+        _, first, owner = np.unique(np.rint(rows / _CLOSE), axis=0, return_index=True, return_inverse=True)
+        rows = rows[first]
         if len(rows) > MAX_ATOM_PAIRS:
             raise ValueError(f"atoms may have {MAX_ATOM_PAIRS} distinct rows up to sign, got {len(rows)}")
         masses = np.bincount(owner.ravel(), self.probabilities[moved])

@@ -84,7 +84,7 @@ def restricted_eigenvalue(
         _round(Fraction(lower if lower > _SMALLEST_BOUND else 0) * gram.unit, toward=0.0),
         _round(upper * gram.unit, toward=math.inf),
         *_witness(best),
-        closed=lower >= best.enough,
+        closed=bool(lower >= best.enough),
     )
 
 
