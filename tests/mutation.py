@@ -19,6 +19,8 @@ from sparsecheck.runner import SINGLE_THREADED
 
 ROOT = Path(__file__).parent.parent
 WORK = ROOT / "build" / "mutation"
+# Compiled kernels outlive a run, which spares the next one half a minute.
+KERNELS = ROOT / "build" / "mutation-kernels"
 
 # mutmut names a mutant by its path, which must therefore be the path of its import.
 PACKAGES = {
@@ -68,10 +70,10 @@ TARGETS = {
     ),
     "sparsefit": Target(
         mutated=["sparsefit/*"],
-        # The first two only serve compilation, and no claim is about the solvers of the last.
-        spared=["sparsefit/solver/jit.py", "sparsefit/solver/instructions.py", "sparsefit/newton/*"],
-        copied={"properties/test_*.py": "tests"},
-        selection=["tests"],
+        # These two compile the kernels, before any mutant is switched on.
+        spared=["sparsefit/solver/jit.py", "sparsefit/solver/instructions.py"],
+        copied={"properties/test_*.py": "properties", "properties/library/*.py": "properties/library"},
+        selection=["properties"],
         required=0.85,
     ),
 }
@@ -98,7 +100,7 @@ def copy_sources(target):
         (WORK / folder).mkdir(parents=True)
         for path in ROOT.glob(pattern):
             shutil.copy(path, WORK / folder)
-    (WORK / "tests" / "conftest.py").write_text(PROFILE, encoding="utf-8")
+    (WORK / target.selection[0] / "conftest.py").write_text(PROFILE, encoding="utf-8")
     for path in WORK.rglob("*.py"):
         name = path.relative_to(WORK).as_posix()
         if matches(name, target.mutated) and not matches(name, target.spared):
@@ -109,6 +111,7 @@ def copy_sources(target):
 def configure(target):
     settings = {
         "source_paths": list(PACKAGES.values()),
+        "also_copy": target.selection[:1],
         "only_mutate": target.mutated,
         "do_not_mutate": target.spared,
         "pytest_add_cli_args_test_selection": target.selection,
@@ -128,6 +131,7 @@ def matches(name, patterns):
 def mutmut(*arguments, **options):
     # Loading the installed pytest plugins would cost more than most mutants' tests.
     environment = {**os.environ, **SINGLE_THREADED, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    environment["NUMBA_CACHE_DIR"] = str(KERNELS)
     command = [sys.executable, "-m", "mutmut", *arguments]
     return subprocess.run(command, cwd=WORK, env=environment, text=True, **options)
 

@@ -114,7 +114,7 @@ def test_a_preset_names_real_features(name, kind):
 
 
 @pytest.mark.parametrize(
-    ("name", "kind"), [("reference", "lasso"), *(each for each in PRESETS if each[0] in ("glmnet", "glasso"))]
+    ("name", "kind"), [("reference", "lasso"), *(each for each in PRESETS if each[0] == "glmnet")]
 )
 def test_the_quoted_source_gives_the_same_answer(name, kind):
     with in_a_worker(name, kind) as subject:

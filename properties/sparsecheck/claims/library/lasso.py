@@ -101,12 +101,12 @@ def assert_every_option_is_as_promised(problem: LassoProblem, rng: Generator) ->
     elif route == 2:
         taus = tau * rng.permutation([1, 0.5, 3])
         with calling(sparsefit.lasso_path, X, y, taus, **options) as fits:
-            for fit, each in zip(_rows(fits), taus, strict=True):
+            for fit, each in zip(rows_of(fits), taus, strict=True):
                 assert_as_promised(replace(problem, tau=each), fit, tol)
     else:
         Y = np.column_stack([y, rng.permutation(y), -2 * y])
         with calling(sparsefit.lasso, X, Y, tau, **options) as fits:
-            for fit, each in zip(_rows(fits), Y.T, strict=True):
+            for fit, each in zip(rows_of(fits), Y.T, strict=True):
                 assert_as_promised(replace(problem, y=each), fit, tol)
 
 
@@ -194,7 +194,7 @@ def _options(problem: LassoProblem) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def _rows(fits: sparsefit.LassoFit) -> Iterator[sparsefit.LassoFit]:
+def rows_of(fits: sparsefit.LassoFit) -> Iterator[sparsefit.LassoFit]:
     return (
         sparsefit.LassoFit(*row)
         for row in zip(fits.coef, fits.intercept, fits.gap, fits.converged, strict=True)

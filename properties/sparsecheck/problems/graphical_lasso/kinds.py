@@ -99,7 +99,6 @@ GRAPHICAL_LASSO = Problem(
             f"{_PRESETS}/sklearn_graphical_lasso.py:lars", ("scikit-learn",), (), _SKLEARN_LIMITS
         ),
         "skglm": Preset(f"{_PRESETS}/skglm_graphical_lasso.py:solve", ("skglm",), (), _TWO_VARIABLES),
-        "glasso": Preset(f"{_PRESETS}/glasso.R:solve", hint="apt install r-cran-glasso r-cran-jsonlite"),
     },
     estimators=Estimators(("GraphicalLasso",), _adjust),
 )

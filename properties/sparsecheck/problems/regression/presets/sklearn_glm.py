@@ -8,9 +8,7 @@ from sklearn.linear_model import LogisticRegression, PoissonRegressor
 
 def logistic(X: Any, y: Any, tau: float, weights: Any, start: Any, l1_ratio: float, **settings: Any) -> Any:
     total = len(y) if weights is None else np.sum(weights, dtype=float)
-    model = LogisticRegression(l1_ratio=l1_ratio, random_state=0, **settings)
-    # From release 1.10, alpha stands for 1/C.
-    model.set_params(**{"alpha": tau * total} if hasattr(model, "alpha") else {"C": 1 / (tau * total)})
+    model = LogisticRegression(C=1 / (tau * total), l1_ratio=l1_ratio, random_state=0, **settings)
     if getattr(model, "penalty", None) == "l2":  # older releases need the penalty's name too
         model.penalty = {0: "l2", 1: "l1"}.get(l1_ratio, "elasticnet")  # type: ignore[call-overload]
     if start is not None:
