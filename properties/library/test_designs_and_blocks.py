@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import sparsefit
@@ -62,6 +62,7 @@ def test_random_signs_are_the_last_candidate_for_a_wide_design(limit, seed):
 
 @examples(0.3)
 @given(order=st.integers(1, 130))
+@example(order=2)
 def test_a_hadamard_matrix_is_built_wherever_the_constructions_reach(order):
     primes = [q for q in range(3, 130) if all(q % k for k in range(2, q))]
     cores = [1, *(q + 1 if q % 4 == 3 else 2 * (q + 1) for q in primes)]

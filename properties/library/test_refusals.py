@@ -75,6 +75,7 @@ def test_the_domain_of_a_penalised_regression(n, d, rng):
 def test_a_number_or_an_array_is_taken_in_any_real_form(value, d):
     for tau in (value, np.array(value), np.float32(value), Fraction(value), np.int8(value)):
         assert sparsefit.soft_threshold(10, tau) == 10 - value
+        assert sparsefit.Noise(sigma=tau).sample(d).dtype == np.float64
     for tau in (True, np.array([value]), 10**400, -(10**400), None, 1j):
         with refusal("tau"):
             sparsefit.soft_threshold(10, tau)
