@@ -10,7 +10,7 @@ from concurrent.futures import FIRST_COMPLETED, Executor, as_completed, wait
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Literal, TypeVar, get_args
+from typing import Any, Literal, TypeVar, get_args
 
 from sparsecheck.errors import InputError
 
@@ -115,16 +115,32 @@ def open_runner(run: Run) -> Iterator[Runner]:
     import loky
 
     processes = min(run.jobs or loky.cpu_count(), 4 * loky.cpu_count())
-    pool = loky.ProcessPoolExecutor(
-        processes,
-        initializer=_follow_parent,
-        initargs=(os.getpid(),),
-        env=SINGLE_THREADED,
-    )
+    pool = loky.ProcessPoolExecutor(processes, **_child_options())
     try:
         yield Runner(run, pool, processes)
     finally:
         pool.shutdown(kill_workers=True)
+
+
+def interruptibly(function: Callable[[Task], Outcome], task: Task) -> Outcome:
+    """Run a task in a child of this Dask worker. A time limit can interrupt only a process's main thread."""
+    import multiprocessing
+
+    import loky
+
+    # Dask starts its workers as daemons, which may have no children. This child ends with its parent.
+    worker = multiprocessing.current_process()
+    was_daemon, worker.daemon = worker.daemon, False
+    try:
+        future = loky.get_reusable_executor(1, **_child_options()).submit(function, task)
+    finally:
+        worker.daemon = was_daemon
+    outcome: Outcome = future.result()
+    return outcome
+
+
+def _child_options() -> dict[str, Any]:
+    return {"initializer": _follow_parent, "initargs": (os.getpid(),), "env": SINGLE_THREADED}
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import time
 from dataclasses import replace
 
 import pytest
@@ -11,6 +12,7 @@ from sparsecheck.checking import Settings, run_check
 from sparsecheck.reporting.json_report import json_report
 from sparsecheck.runner import Run
 from sparsecheck.subjects import Target, close_shared_subjects
+from tests.audit.toys import toy
 
 RUN = Run(seed=3, effort="quick")
 SOLVER = """
@@ -60,3 +62,7 @@ def test_jobs_and_a_cluster_that_loses_a_worker_change_nothing(check):
         run = replace(RUN, scheduler=cluster.scheduler_address, progress=kill_one_midway)
         assert (check(run), audited(run)) == expected
         assert not doomed
+
+        sleeper = toy(lambda v: time.sleep(600), search=0)
+        (stopped,) = audit(sleeper, timeout=0.2, run=replace(run, progress=None)).results
+        assert stopped.status == "undecided" and "ran out of time" in stopped.message

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from sparsecheck.core.verdict import DEFAULT_TOL
 from sparsecheck.errors import InputError
 from sparsecheck.problems.registry import find_problem, kind_of
 from sparsecheck.reporting.report import Report
-from sparsecheck.runner import Run, open_runner
+from sparsecheck.runner import Run, interruptibly, open_runner
 from sparsecheck.subjects import Target, close_shared_subjects, shared_subject
 from sparsespec.claims.lasso import theta_hat
 from sparsespec.problem import Floats
@@ -146,8 +147,9 @@ def _run(
 ) -> tuple[list[tuple[Result, Answers] | None], bool]:
     """The outcomes in the order given, though the longest tasks start first; and whether Ctrl-C came."""
     order = sorted(range(len(tasks)), key=lambda index: -seconds[index])
+    perform = _perform if run.scheduler is None else partial(interruptibly, _perform)
     with open_runner(replace(run, jobs=1) if len(tasks) == 1 else run) as runner:
-        done = dict(zip(order, runner.map(_perform, [tasks[index] for index in order]), strict=True))
+        done = dict(zip(order, runner.map(perform, [tasks[index] for index in order]), strict=True))
     return [done[index] for index in range(len(tasks))], runner.interrupted
 
 
