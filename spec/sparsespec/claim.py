@@ -27,7 +27,8 @@ from sparsespec.arithmetic.array import exactly
 from sparsespec.arithmetic.comparison import Comparison, Doubts, Truth, conjunction, recording
 from sparsespec.arithmetic.constants import parse_constant
 from sparsespec.arithmetic.real import Real, working_precision
-from sparsespec.evaluation import noise
+from sparsespec.evaluation import margins, noise
+from sparsespec.evaluation.enclosing import enclosures_in
 from sparsespec.evaluation.sides import with_sides
 
 Case = Mapping[str, Any]
@@ -110,6 +111,30 @@ class Scope:
 
         Unless `thorough`, a tie is not sharpened and a wide failure is taken as it comes.
         """
+        if margins.has_arrays(self._case):
+            return self._decide(condition, thorough)
+        try:
+            outcome = self._decide(condition, thorough)
+        except (ArithmeticError, ValueError):  # Floats overflowed, or a logarithm met an underflow.
+            if (enclosed := self._enclosed(condition, thorough)) is None:
+                raise
+            return enclosed
+        if outcome is None or not margins.is_past_floats(outcome, self._case):
+            return outcome
+        enclosed = self._enclosed(condition, thorough)
+        return outcome if enclosed is None else enclosed
+
+    def _enclosed(self, condition: Condition, thorough: bool) -> Comparison | None:
+        """The outcome with enclosures in place of `float`, `math` and SciPy, if that settles it."""
+        with suppress(Exception), enclosures_in([condition, *self._claim.definitions]):
+            outcome = self._fresh(whole=False)._decide(condition, thorough)
+            has_floats = any(isinstance(value, float) for value in self._case.values())
+            if outcome is not None and margins.is_settled(outcome, has_floats=has_floats):
+                # The stand-ins are our reading of the author's code, so the verdict stays numerical.
+                return replace(outcome, rounded=True)
+        return None
+
+    def _decide(self, condition: Condition, thorough: bool) -> Comparison | None:
         outcome, doubts = self.evaluate(condition)
         self.guards[condition] = doubts.guards
         if outcome is None:
@@ -120,21 +145,25 @@ class Scope:
         if self._whole and (doubts.met_float or doubts.wrapped or bare) and self._has_ints(condition):
             # Python and NumPy round or overflow unseen in 1/n, math.sqrt(n) and np.power(n, 9).
             with suppress(Exception):
-                if (again := self._fresh(whole=False).decide(condition, thorough=thorough)) is not None:
+                if (again := self._fresh(whole=False)._decide(condition, thorough)) is not None:
                     return again
             doubts.floated |= doubts.met_float
         if doubts.floated or doubts.inexact:
             return _marked(self._in_floats(condition, outcome, doubts, thorough), doubts)
         if bits := _sharper(outcome, doubts, thorough):
             with ctx.workprec(bits):
-                return self._fresh().decide(condition, thorough=thorough)
+                return self._fresh()._decide(condition, thorough)
         if thorough and outcome.truth is Truth.FAILS and not doubts.guessed:
-            outcome = noise.confirmed(outcome, doubts, self._rerun(condition), has_arrays=False)
+            outcome = noise.confirmed(outcome, doubts, self._rerun(condition), self._case)
         return _marked(outcome, doubts)
 
     def holds_firmly(self, condition: Condition) -> bool:
         """Whether a condition that held in floats goes on holding when its inputs are moved a little."""
         return noise.holds_firmly(self._rerun(condition))
+
+    def runs_solver(self, condition: Condition) -> bool:
+        """Whether a numerical solver has a part in the condition, on this case."""
+        return noise.runs_solver(self._rerun(condition))
 
     def evaluate(self, condition: Condition, flipped: int | None = None) -> tuple[Comparison | None, Doubts]:
         """One evaluation, with nothing confirmed. The guard with the index `flipped` is reversed."""
@@ -143,7 +172,6 @@ class Scope:
     def _in_floats(
         self, condition: Condition, outcome: Comparison, doubts: Doubts, thorough: bool
     ) -> Comparison:
-        has_arrays = any(isinstance(value, (np.ndarray, list, tuple)) for value in self._case.values())
         if outcome.truth is not Truth.FAILS or doubts.guessed:
             if outcome.holds and (doubts.floated or not thorough):
                 return outcome
@@ -152,9 +180,7 @@ class Scope:
                 tied = at_face_value is not None and at_face_value.holds
                 return replace(outcome, truth=Truth.TIED if tied else max(outcome.truth, Truth.UNKNOWN))
             outcome, doubts.guessed = at_face_value, False
-        return noise.confirmed(
-            outcome, doubts, self._rerun(condition) if thorough else None, has_arrays=has_arrays
-        )
+        return noise.confirmed(outcome, doubts, self._rerun(condition) if thorough else None, self._case)
 
     def _fresh(self, **changes: Any) -> "Scope":
         return Scope(self._claim, self._constants, self._case, **{"whole": self._whole, **changes})
@@ -218,9 +244,8 @@ def _marked(outcome: Comparison, doubts: Doubts) -> Comparison:
     elif not (rounded or doubts.branches or doubts.simulated):
         return outcome
     simulated = outcome.simulated or doubts.simulated
-    return replace(
-        outcome, truth=truth, rounded=rounded, simulated=simulated, branches=tuple(doubts.branches)
-    )
+    outcome = replace(outcome, truth=truth, rounded=rounded, simulated=simulated)
+    return replace(outcome, branches=tuple(doubts.branches), scale=doubts.greatest)
 
 
 @lru_cache(maxsize=1024)

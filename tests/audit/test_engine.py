@@ -104,7 +104,7 @@ def test_a_comparison_of_floats_keeps_its_sides():
     true = toy(lambda v: np.linalg.eigvalsh(np.outer(v, v).astype(float))[0] >= 0)
     false = toy(lambda v: abs(v.astype(float)).sum() <= 1.2 * np.linalg.norm(v.astype(float)))
     assert (outcome(true), outcome(false)) == ("held", "refuted")
-    assert outcome(toy(lambda v: false.claim.conclusions[0](v))) == "undecided"  # a bare False from a helper
+    assert outcome(toy(lambda v: [false.claim.conclusions[0](v)][0])) == "undecided"  # a bare False
     integers = st.builds(dict, n=st.integers(1, 10**6))
     assert outcome(toy(lambda n: math.sqrt(n) ** 2 <= n, cases=integers)) != "refuted"
     assert outcome(toy(lambda n: 1 / n * n == 1, cases=integers)) == "held"

@@ -7,6 +7,8 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from hypothesis import strategies as st
+from scipy import stats
+from scipy.integrate import quad
 from scipy.optimize import minimize_scalar
 
 from sparsecheck.auditing.judging import Judge
@@ -26,6 +28,51 @@ def least(x):
     return minimize_scalar(lambda t: (t - float(x)) ** 4, bounds=(0, 9), options={"xatol": 1e-2}).x
 
 
+def stirlings_error(n):
+    return math.lgamma(n + 1) - (n + 0.5) * math.log(n) + n - math.log(2 * math.pi) / 2
+
+
+def mass(mean):
+    return quad(lambda t: math.exp(-((t - float(mean)) ** 2)), 0, math.inf)[0] / math.sqrt(math.pi)
+
+
+# Each solves the Lasso with a penalty of 1, at its default accuracy.
+def cvxpy_lasso(X, y):
+    import cvxpy as cp
+
+    theta = cp.Variable(X.shape[1])
+    cp.Problem(cp.Minimize(cp.sum_squares(y - X @ theta) / 2 + cp.norm1(theta))).solve()
+    return theta.value
+
+
+def sklearn_lasso(X, y):
+    from sklearn.linear_model import Lasso
+
+    return Lasso(1 / len(X), fit_intercept=False).fit(X, y).coef_
+
+
+def ista(X, y):
+    theta, step = np.zeros(X.shape[1]), 1 / np.linalg.norm(X, 2) ** 2
+    for _ in range(100):
+        moved = theta + step * X.T @ (y - X @ theta)
+        theta = moved - np.clip(moved, -step, step)
+    return theta
+
+
+def fit(X, y, solve=ista):
+    return solve(X.astype(float), y.astype(float))
+
+
+def lasso_score(X, y, solve):
+    """At a minimizer it is at most the penalty."""
+    return abs(X.T @ (y - X @ fit(X, y, solve))).max()
+
+
+ORTHOGONAL = {"X": np.eye(2), "y": np.array([3, 0.5])}
+COLLINEAR = {"X": np.array([[18, 21], [-41, -47]]), "y": np.array([-38, -21])}
+
+
+@pytest.mark.filterwarnings("ignore:Objective did not converge")
 @pytest.mark.parametrize(
     ("conclusion", "case"),
     [
@@ -36,6 +83,11 @@ def least(x):
         (lambda x: (math.exp(x) - 1) / float(x) >= 1, {"x": 1e-20}),
         (lambda x: exp(-x) <= math.exp(-x), {"x": 1000.0}),
         (lambda x: equal(least(x), x), {"x": 2.5}),
+        (lambda n: stirlings_error(int(n)) <= 1 / (12 * n), {"n": 10**9, "unused": []}),
+        (lambda X, y: lasso_score(X, y, cvxpy_lasso) <= 1, COLLINEAR),
+        (lambda X, y: lasso_score(X, y, sklearn_lasso) <= 1, COLLINEAR),
+        (lambda X, y: lasso_score(X, y, ista) <= 1, COLLINEAR),
+        (lambda mean: mass(mean) >= 0.5, {"mean": 300.0}),
         (lambda seed, t: frequency(seed, t) <= math.erfc(t / 2**0.5) / 2, {"seed": 0, "t": 0.5}),
         (lambda seed, t: frequency(seed, t) >= math.erfc(t / 2**0.5) / 2, {"seed": 0, "t": 0.5}),
         (lambda seed, t: frequency(seed, t) >= 1e-9, {"seed": 0, "t": 5.0}),
@@ -52,6 +104,19 @@ def test_noise_refutes_nothing(conclusion, case):
         (lambda x: x + 1e7 * math.pi + 1e-5 <= x + 1e7 * math.pi, {"x": Fraction(1)}, "numerical"),
         (lambda x: math.exp(-x) <= math.exp(-1.01 * x), {"x": 200.0}, "numerical"),
         (lambda x: least(x) <= 0.9 * x, {"x": 2.5}, "numerical"),
+        (lambda x: stats.norm.sf(float(x)) <= math.exp(-0.51 * x * x), {"x": 50.0}, "numerical"),
+        (lambda n: stirlings_error(n) <= 1 / (12 * n + 1), {"n": 10**6}, "numerical"),
+        (lambda n: sum(1 / k for k in range(1, n)) <= 0.999 * (math.log(n) + 0.58), {"n": 5000}, "numerical"),
+        (lambda X, y: lasso_score(X, y, cvxpy_lasso) <= 0.995, ORTHOGONAL, "numerical"),
+        (lambda X, y: lasso_score(X, y, sklearn_lasso) <= 0.995, ORTHOGONAL, "numerical"),
+        (lambda X, y: lasso_score(X, y, ista) <= 0.995, ORTHOGONAL, "numerical"),
+        (lambda n: mass(math.log(n) / 7) <= 0.99, {"n": 10**9}, "numerical"),
+        (lambda X, y: set(np.flatnonzero(fit(X, y))) == {0, 1}, ORTHOGONAL, "numerical"),
+        (lambda X, y: set(np.flatnonzero(fit(X, y))).issubset([1]), ORTHOGONAL, "numerical"),
+        (lambda X, y: np.flatnonzero(fit(X, y)).tolist() == [1], ORTHOGONAL, "numerical"),
+        (lambda X, y: ((fit(X, y) != 0) == (y != 0)).all(), ORTHOGONAL, "numerical"),
+        (lambda X, y: not fit(X, y).any(), ORTHOGONAL, "numerical"),
+        (lambda X, y: not any(entry > 1 for entry in fit(X, y)), ORTHOGONAL, "numerical"),
         (lambda v: np.allclose(v.astype(float), 0), {"v": np.ones(2)}, "numerical"),
         (lambda seed, t: frequency(seed, t) <= 0.25, {"seed": 0, "t": 0.5}, "simulated"),
         (lambda t: frequency(None, t) <= 0.25, {"t": 0.5}, "simulated"),
@@ -78,9 +143,18 @@ def test_ties_are_counted_and_are_never_the_closest_case():
     def step(n):
         return at_most(math.log(n + 1) - math.log(n), 1 / n)
 
-    result = quickly(toy(step, cases=st.builds(dict, n=st.integers(1, 100) | st.integers(10**9, 10**10))))
+    # The list keeps the formula in floats.
+    cases = st.builds(dict, n=st.integers(1, 100) | st.integers(10**9, 10**10), unused=st.just([]))
+    result = quickly(toy(step, cases=cases))
     assert result.status == "passed" and result.figures["tied"] > 0
     assert result.claim.bounds[0].closest <= 1 and any("tied" in caveat for caveat in result.claim.caveats)
+
+
+def test_a_bound_that_is_sharper_than_floats_passes():
+    cases = st.builds(dict, n=st.integers(1000, 10**6))
+    result = quickly(toy(lambda n: stirlings_error(n) <= 1 / (12 * n), cases=cases, search=0))
+    assert (result.status, result.figures["tied"], result.figures["evidence"]) == ("passed", 0, "numerical")
+    assert math.__name__ == "math" and "float" not in globals()
 
 
 def test_a_case_that_overflows_floats_is_left_out():

@@ -1,5 +1,6 @@
 """The verdict on one case of a claim."""
 
+import math
 from dataclasses import replace
 
 import pytest
@@ -90,7 +91,7 @@ def test_a_premise_on_its_boundary_in_floats_refutes_only_if_it_is_closed():
             lambda x: float(x) <= 1,
             hidden,
             lambda x: float(x) < 0.25 + 1e-16,
-            lambda x: hidden(x),
+            lambda x: [hidden(x)][0],
         )
     )
     assert firm.refutes and closed.refutes and closed.despite_ties and not firm.despite_ties
@@ -121,10 +122,11 @@ def test_a_case_is_trivial_if_it_says_only_zero_or_if_the_property_says_so():
 
 def test_a_bare_bool_from_floats_refutes_nothing():
     def large(x):
-        return float(x) > 5
+        return math.cbrt(x) > 5  # It has no stand-in, so it stays in floats.
 
     for conclusion, expected in [
-        (lambda x: large(x), UNKNOWN),
+        (lambda x: [large(x)][0], UNKNOWN),
+        (lambda x: large(x), FAILS),
         (large, FAILS),
         (lambda x: float(x) < 5, HOLDS),
         (lambda x: bool(float(x) > 5 * x), FAILS),

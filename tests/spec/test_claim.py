@@ -141,7 +141,7 @@ def jittered(first, *reruns):
         pair = next(later) if current_doubts().jitter else first
         return at_most(*map(Fraction, pair)) if isinstance(pair, tuple) else pair
 
-    return truth(condition, x=1.0)
+    return truth(condition, x=1.0, unused=[])  # The list keeps it in floats.
 
 
 def test_a_failure_in_floats_stands_if_it_is_steady():
@@ -158,7 +158,7 @@ def test_a_failure_that_jumps_to_another_steady_value_is_unknown():
 
 
 def test_a_failure_at_the_edge_of_the_domain_is_unknown():
-    assert truth(lambda x: math.sqrt(float(x) - 1) > 5, x=1.0) is UNKNOWN
+    assert truth(lambda x: math.sqrt(float(x) - 1) > 5, x=1.0, unused=[]) is UNKNOWN
     assert truth(lambda x: real(float(x)) >= 5, x=1.0) is FAILS
     assert truth(lambda x: Comparison(UNKNOWN, float(x), 1.0), x=1.0) is UNKNOWN
 

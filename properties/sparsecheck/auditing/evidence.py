@@ -34,6 +34,8 @@ def explain(judge: Judge, ruling: Ruling) -> str:
 def _sides(outcome: Comparison) -> str:
     if outcome.small is None or outcome.large is None:
         return ""
+    if outcome.truth is Truth.FAILS and not outcome.size and outcome.ratio:
+        return f"   (both below 1e-308, in the ratio {outcome.ratio:.10g})"
     relation = "=" if outcome.small == outcome.large else "<" if outcome.small < outcome.large else ">"
     return f"   ({outcome.small:.10g} {relation} {outcome.large:.10g})"
 

@@ -81,6 +81,7 @@ class Comparison:
     strict: bool = field(default=False, compare=False)
     about_sign: bool = field(default=False, compare=False)  # one side is a literal 0, so 0 ≤ 0 says something
     suspicion: str = field(default="", compare=False)  # why a wide failure was not confirmed
+    scale: float = field(default=1.0, compare=False)  # the largest number that became a float on the way
     # What it was made of: an equality's exact difference, a conjunction's parts, and the comparisons that the
     # condition used as plain bools on its way.
     residual: Any = field(default=None, compare=False, repr=False)

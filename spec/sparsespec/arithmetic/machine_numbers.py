@@ -40,8 +40,10 @@ def to_float(value: Any, nearest: float) -> float:
     """The float that a claim's code is given for an fmpq or an arb."""
     doubts = current_doubts()
     doubts.floated = True
-    if nearest:
-        doubts.least, doubts.greatest = min(doubts.least, abs(nearest)), max(doubts.greatest, abs(nearest))
+    doubts.greatest = max(doubts.greatest, abs(nearest))
+    # A tiny number that came from floats, as a solver's 1e-20 for 0 does, says nothing of the data's spread.
+    if nearest and (type(value) is fmpq or not doubts.inexact):
+        doubts.least = min(doubts.least, abs(nearest))
     if not doubts.jitter:
         return nearest
     # Two long fractions may round to one float, and their difference must then be seen to be noise.

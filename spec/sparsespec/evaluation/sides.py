@@ -8,44 +8,52 @@ compiled again from its source, with the comparisons that it returns or branches
 import ast
 import copy
 import linecache
-import operator
-from collections.abc import Callable, Iterator
-from dataclasses import replace
-from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from types import CellType, CodeType, FunctionType, SimpleNamespace
 from typing import Any
 
-import numpy as np
-
-from sparsespec.arithmetic.array import at_most, entrywise, equal
-from sparsespec.arithmetic.comparison import Comparison, guard
-from sparsespec.arithmetic.real import Real
+from sparsespec.evaluation.kept_comparisons import CALLS
 
 _HELPERS = "_sparsespec_sides"
 _OPERATORS: dict[type, str] = {ast.LtE: "le", ast.Lt: "lt", ast.GtE: "ge", ast.Gt: "gt", ast.Eq: "eq"}
 _NEGATIONS: dict[type, type] = {ast.LtE: ast.Gt, ast.Lt: ast.GtE, ast.GtE: ast.Lt, ast.Gt: ast.LtE}
-_NUMBERS = (Real, int, float, Fraction, np.integer, np.floating)
-
-# Of two arrays of floats with more entries than this, only the worst pair is compared.
-_MOST_PAIRS = 64
+_OPPOSITES = {**_NEGATIONS, ast.NotEq: ast.Eq}
+_SET_METHODS = {"issubset": "le", "issuperset": "ge"}
 
 
 @lru_cache(maxsize=1024)
 def with_sides(function: Any) -> Any:
     """A function that does the same and keeps its sides; or this one, if its source is not at hand."""
     code = function.__code__
-    source = "".join(linecache.getlines(code.co_filename))
-    nodes = [node for node in _functions(source).get(code.co_firstlineno, ()) if _matches(node, code)]
-    if len(nodes) != 1 or hasattr(function, "__wrapped__"):
+    rewritten = _rewritten(code, code.co_filename)
+    if rewritten is None or hasattr(function, "__wrapped__"):
         return function
-    rewritten = _compiled(_Rewriter(nodes[0]).rewritten(), code)
-    cells = dict(zip(code.co_freevars, function.__closure__ or (), strict=True))
-    cells[_HELPERS] = CellType(SimpleNamespace(compare=_compare, both=_both, test=_test, close=_close))
+    calls = SimpleNamespace(**CALLS, helper=partial(_helper, function.__globals__))
+    cells = {
+        **dict(zip(code.co_freevars, function.__closure__ or (), strict=True)),
+        _HELPERS: CellType(calls),
+    }
     closure = tuple(cells[name] for name in rewritten.co_freevars)
     result = FunctionType(rewritten, function.__globals__, function.__name__, function.__defaults__, closure)
     result.__kwdefaults__ = function.__kwdefaults__
     return result
+
+
+def _helper(module: dict[str, Any], function: Any) -> Any:
+    """A function of the same file, whose answer the condition returns, keeps its sides too."""
+    return (
+        with_sides(function)
+        if isinstance(function, FunctionType) and function.__globals__ is module
+        else function
+    )
+
+
+@lru_cache(maxsize=1024)
+def _rewritten(code: CodeType, filename: str) -> CodeType | None:
+    """The file is named because two code objects from different files can be equal."""
+    source = "".join(linecache.getlines(filename))
+    nodes = [node for node in _functions(source).get(code.co_firstlineno, ()) if _matches(node, code)]
+    return _compiled(_Rewriter(nodes[0]).rewritten(), code) if len(nodes) == 1 else None
 
 
 @lru_cache(maxsize=32)
@@ -126,6 +134,8 @@ class _Rewriter(ast.NodeTransformer):
             case ast.UnaryOp(op=ast.Not(), operand=ast.Compare(ops=[op]) as inner) if type(op) in _NEGATIONS:
                 inner.ops = [_NEGATIONS[type(op)]()]
                 return self._answer(inner)
+            case ast.UnaryOp(op=ast.Not(), operand=ast.Call() as call) if inner := _asked_of_any(call):
+                return self._none_of(inner, node)
             case ast.BoolOp(op=ast.And(), values=values):
                 return _call("both", node, *(_thunk(self._answer(value)) for value in values))
             case ast.BoolOp(values=[*firsts, last]):
@@ -145,8 +155,19 @@ class _Rewriter(ast.NodeTransformer):
                 return self._answer_of_call(node)
         return node
 
+    def _none_of(self, inner: Any, node: Any) -> Any:
+        """`not any(a > b)` is `all(a <= b)`, and `not v.any()` is `v == 0`."""
+        test = inner.elt if isinstance(inner, (ast.GeneratorExp, ast.ListComp)) else inner
+        if isinstance(test, ast.Compare) and len(test.ops) == 1 and type(test.ops[0]) in _OPPOSITES:
+            test.ops = [_OPPOSITES[type(test.ops[0])]()]
+            return _call("both", node, _thunk(self._answer(inner)))
+        return _call("none", node, inner) if test is inner and not isinstance(inner, ast.Compare) else node
+
     def _answer_of_call(self, node: ast.Call) -> Any:
-        name = getattr(node.func, "attr", getattr(node.func, "id", ""))
+        name = _name_called(node)
+        if name in _SET_METHODS and isinstance(node.func, ast.Attribute) and len(node.args) == 1:
+            other = ast.Set([ast.Starred(node.args[0], ast.Load())])
+            return _call("compare", node, node.func.value, ast.Constant(_SET_METHODS[name]), other)
         if name in ("allclose", "isclose", "array_equal") and len(node.args) >= 2:
             call = _call("close", node, node.func, *node.args)
             call.keywords = node.keywords
@@ -157,6 +178,8 @@ class _Rewriter(ast.NodeTransformer):
                 return self._answer(inside[0]) if isinstance(inside[0], ast.Compare) else node
             if isinstance(inside[0], (ast.Compare, ast.GeneratorExp, ast.ListComp)) and name == "all":
                 return _call("both", node, _thunk(self._answer(inside[0])))
+        if isinstance(node.func, ast.Name):
+            node.func = _call("helper", node, node.func)
         return node
 
     def _test(self, node: Any) -> Any:
@@ -175,64 +198,15 @@ def _call(helper: str, place: Any, *arguments: Any) -> Any:
     return ast.copy_location(ast.Call(function, list(arguments), []), place)
 
 
+def _name_called(call: ast.Call) -> str:
+    return getattr(call.func, "attr", getattr(call.func, "id", ""))
+
+
+def _asked_of_any(call: ast.Call) -> Any:
+    """The `x` of `any(x)`, `np.any(x)` or `x.any()`; None for another call."""
+    inside: list[Any] = call.args or [getattr(call.func, "value", None)]
+    return inside[0] if _name_called(call) == "any" and len(inside) == 1 and not call.keywords else None
+
+
 def _thunk(body: Any) -> Any:
     return ast.copy_location(ast.Lambda(ast.arguments([], [], None, [], [], None, []), body), body)
-
-
-def _is_numeric(value: Any) -> bool:
-    if isinstance(value, np.ndarray):
-        return value.dtype.kind in "iuf" or all(isinstance(entry, _NUMBERS) for entry in value.flat)
-    return isinstance(value, _NUMBERS) and not isinstance(value, bool)
-
-
-def _compare(left: Any, name: str, right: Any) -> Any:
-    if not (_is_numeric(left) and _is_numeric(right)):
-        return getattr(operator, name)(left, right)
-    small, large = (right, left) if name in ("ge", "gt") else (left, right)
-    if (
-        all(getattr(side, "dtype", None) == np.float64 for side in (small, large))
-        and small.size > _MOST_PAIRS
-    ):
-        small, large = np.broadcast_arrays(small, large)
-        worst = np.argmax(abs(small - large) if name == "eq" else small - large)
-        small, large = small.flat[worst], large.flat[worst]
-    if name in ("lt", "gt"):
-        return entrywise(operator.lt, small, large)
-    return equal(small, large) if name == "eq" else at_most(small, large)
-
-
-def _test(left: Any, name: str, right: Any) -> Any:
-    scalars = isinstance(left, _NUMBERS) and isinstance(right, _NUMBERS)
-    if not scalars or (isinstance(left, int) and isinstance(right, int)):
-        return getattr(operator, name)(left, right)
-    outcome = _compare(left, name, right)
-    return guard(replace(outcome, parts=())) if isinstance(outcome, Comparison) else outcome
-
-
-def _both(*thunks: Callable[[], Any]) -> list[Any]:
-    """The operands of `and`, or the items of `all`, as far as the first that is false."""
-
-    def operands() -> Iterator[Any]:
-        for thunk in thunks:
-            value = thunk()
-            yield from value if len(thunks) == 1 and isinstance(value, (list, Iterator)) else [value]
-
-    found: list[Any] = [True]
-    for value in operands():
-        known = isinstance(value, (Comparison, np.ndarray, list, tuple))
-        found.append(value if known or (value is None and len(thunks) > 1) else bool(value))
-        if not (value.holds if isinstance(value, Comparison) else np.all(value) if not known else True):
-            break
-    return found[1:] or found
-
-
-def _close(function: Any, left: Any, right: Any, *arguments: Any, **keywords: Any) -> Any:
-    """`allclose` and its kin. If it is false, the two sides say by how much."""
-    answer = function(left, right, *arguments, **keywords)
-    if (
-        np.all(answer)
-        or not (_is_numeric(left) and _is_numeric(right))
-        or np.shape(right) not in ((), np.shape(left))
-    ):
-        return answer
-    return _compare(left, "eq", right)

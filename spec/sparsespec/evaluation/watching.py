@@ -4,8 +4,8 @@ import gc
 import math
 import random
 import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, field
 from types import FrameType
 from typing import Any
@@ -31,20 +31,20 @@ class Watch:
         return sum(math.inf if s is None else 4 * int(s.state["state"]["counter"][0]) for s in self.streams)
 
 
+def is_accurate(frame: FrameType) -> bool:
+    """Whether this is code of a library that runs no iterative solver."""
+    module = frame.f_globals.get("__name__") or ""
+    return module.partition(".")[0] in _ACCURATE and not module.startswith(_SOLVERS)
+
+
+def is_installed(frame: FrameType) -> bool:
+    """Whether this is a library's code, and not the author's."""
+    package = (frame.f_globals.get("__name__") or "").partition(".")[0]
+    return package in _ACCURATE or "-packages" in frame.f_code.co_filename
+
+
 @contextmanager
-def tracing(watch: Watch) -> Iterator[None]:
-    def on_call(frame: FrameType, *_: Any) -> Any:
-        module = frame.f_globals.get("__name__") or ""
-        known = module.partition(".")[0] in _ACCURATE
-        installed = "-packages" in frame.f_code.co_filename
-        watch.solver |= module.startswith(_SOLVERS) or (installed and not known)
-        return None if known or installed else on_line
-
-    def on_line(*_: Any) -> Any:
-        watch.lines += 1
-        watch.solver |= watch.lines > _ITERATIVE_LINES
-        return on_line
-
+def traced_by(on_call: Callable[..., Any] | None) -> Iterator[None]:
     before, collecting = sys.gettrace(), gc.isenabled()
     gc.disable()  # A collection runs other packages' callbacks, which would be taken for a solver.
     sys.settrace(on_call)
@@ -54,6 +54,24 @@ def tracing(watch: Watch) -> Iterator[None]:
         sys.settrace(before)
         if collecting:
             gc.enable()
+
+
+def tracing(watch: Watch) -> AbstractContextManager[None]:
+    def on_call(frame: FrameType, *_: Any) -> Any:
+        if is_accurate(frame):
+            return None
+        watch.solver |= is_installed(frame)
+        if watch.solver:  # Nothing is left to learn, and tracing slows a solver severalfold.
+            sys.settrace(None)
+        # A generator expression or a comprehension is a sum over the data, however long it runs.
+        return None if watch.solver or frame.f_code.co_name.startswith("<") else on_line
+
+    def on_line(*_: Any) -> Any:
+        watch.lines += 1
+        watch.solver |= watch.lines > _ITERATIVE_LINES
+        return on_line
+
+    return traced_by(on_call)
 
 
 @contextmanager

@@ -213,4 +213,5 @@ def register() -> None:
         log2=_on_a_ball(lambda x: x.log_base(2)),
         ndtr=normal_cdf,
         ndtri=normal_quantile,
+        psi=_on_a_ball(arb.digamma),
     )

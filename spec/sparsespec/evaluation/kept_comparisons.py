@@ -1,0 +1,100 @@
+"""What a rewritten condition calls in place of `<=`, `and`, `all`, `not any` and `allclose`."""
+
+import operator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from fractions import Fraction
+from itertools import zip_longest
+from typing import Any
+
+import numpy as np
+
+from sparsespec.arithmetic.array import at_most, entrywise, equal
+from sparsespec.arithmetic.comparison import Comparison, guard
+from sparsespec.arithmetic.real import Real
+
+_NUMBERS = (Real, int, float, Fraction, np.integer, np.floating)
+
+# Of two arrays of floats with more entries than this, only the worst pair is compared.
+_MOST_PAIRS = 64
+
+
+def _is_numeric(value: Any) -> bool:
+    if isinstance(value, np.ndarray):
+        return value.dtype.kind in "biuf" or all(isinstance(entry, _NUMBERS) for entry in value.flat)
+    return isinstance(value, _NUMBERS) and not isinstance(value, bool)
+
+
+def _none(values: Any) -> Any:
+    if isinstance(values, np.ndarray) and (values.dtype == bool or _is_numeric(values)):
+        return _compare(int(values.sum()) if values.dtype == bool else values, "eq", 0)
+    return not any(np.ravel(values) if hasattr(values, "ndim") else values)
+
+
+def _misplaced(left: Any, name: str, right: Any) -> int | None:
+    """For sets, such as supports, or lists of ints, such as signs: how many items spoil the comparison."""
+    if isinstance(left, (set, frozenset)) and isinstance(right, (set, frozenset)):
+        wrong = {"eq": left ^ right, "le": left - right, "ge": right - left}.get(name)
+        return None if wrong is None else len(wrong)
+    lists = name == "eq" and type(left) is type(right) and isinstance(left, (list, tuple))
+    if lists and all(isinstance(item, (int, np.integer)) for item in (*left, *right)):
+        return sum(a != b for a, b in zip_longest(left, right))
+    return None
+
+
+def _compare(left: Any, name: str, right: Any) -> Any:
+    if (count := _misplaced(left, name, right)) is not None:
+        return equal(count, 0)
+    if not (_is_numeric(left) and _is_numeric(right)):
+        return getattr(operator, name)(left, right)
+    small, large = (right, left) if name in ("ge", "gt") else (left, right)
+    if (
+        all(getattr(side, "dtype", None) == np.float64 for side in (small, large))
+        and small.size > _MOST_PAIRS
+    ):
+        small, large = np.broadcast_arrays(small, large)
+        worst = np.argmax(abs(small - large) if name == "eq" else small - large)
+        small, large = small.flat[worst], large.flat[worst]
+    if name in ("lt", "gt"):
+        return entrywise(operator.lt, small, large)
+    return equal(small, large) if name == "eq" else at_most(small, large)
+
+
+def _test(left: Any, name: str, right: Any) -> Any:
+    scalars = isinstance(left, _NUMBERS) and isinstance(right, _NUMBERS)
+    if not scalars or (isinstance(left, int) and isinstance(right, int)):
+        return getattr(operator, name)(left, right)
+    outcome = _compare(left, name, right)
+    return guard(replace(outcome, parts=())) if isinstance(outcome, Comparison) else outcome
+
+
+def _both(*thunks: Callable[[], Any]) -> list[Any]:
+    """The operands of `and`, or the items of `all`, as far as the first that is false."""
+
+    def operands() -> Iterator[Any]:
+        for thunk in thunks:
+            value = thunk()
+            yield from value if len(thunks) == 1 and isinstance(value, (list, Iterator)) else [value]
+
+    found: list[Any] = [True]
+    for value in operands():
+        known = isinstance(value, (Comparison, np.ndarray, list, tuple))
+        found.append(value if known or (value is None and len(thunks) > 1) else bool(value))
+        if not (value.holds if isinstance(value, Comparison) else np.all(value) if not known else True):
+            break
+    return found[1:] or found
+
+
+def _close(function: Any, left: Any, right: Any, *arguments: Any, **keywords: Any) -> Any:
+    """`allclose` and its kin. If it is false, the two sides say by how much."""
+    answer = function(left, right, *arguments, **keywords)
+    if (
+        np.all(answer)
+        or not (_is_numeric(left) and _is_numeric(right))
+        or np.shape(right) not in ((), np.shape(left))
+    ):
+        return answer
+    return _compare(left, "eq", right)
+
+
+CALLS = {"compare": _compare, "both": _both, "test": _test, "close": _close, "none": _none}
