@@ -33,7 +33,8 @@ class CaseLog:
         self.drawn = 0
         self.held: Counter[str] = Counter()  # by premise, of the cases drawn
         self.judged = 0
-        self.nontrivial = 0
+        self.outside = 0  # cases that missed a premise
+        self.counted: list[Case] = []  # the non-trivial ones
         self.tied = 0  # cases that showed nothing but ties
         self.undecided = 0
         self.suspects: list[Ruling] = []
@@ -46,6 +47,10 @@ class CaseLog:
         self.best: dict[tuple[str, Origin], float] = {}
         self.refutation: LoggedCase | None = None  # the one with the fewest numbers
         self.needed: dict[str, list[Case]] = {}  # by premise: only it fails, and a conclusion seems to
+
+    @property
+    def nontrivial(self) -> int:
+        return len(self.counted)
 
     def is_new(self, case_fingerprint: bytes) -> bool:
         new = case_fingerprint not in self._seen
@@ -62,6 +67,7 @@ class CaseLog:
             self.drawn += 1
             self.held.update(name for name, premise in ruling.premises.items() if premise.holds)
         if not ruling.applies:
+            self.outside += 1
             self._note_necessity(ruling)
             return
         outcomes = {name: replace(each, parts=(), branches=()) for name, each in ruling.conclusions.items()}
@@ -73,7 +79,7 @@ class CaseLog:
             return
         self.judged += 1
         self.tied += ruling.is_tied
-        self.nontrivial += trial.counts and self._judge.nontrivial(ruling)
+        self.counted += [ruling.case] * (trial.counts and self._judge.nontrivial(ruling))
         self.evidence.add(ruling.evidence)
         self.tested.update(ruling.conclusions.keys())
         self.ranges.add(ruling.case)

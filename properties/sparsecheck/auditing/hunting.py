@@ -23,12 +23,20 @@ from sparsecheck.core.time_limits import OutOfTime, time_limit
 from sparsecheck.errors import InputError
 from sparsecheck.runner import Effort
 from sparsecheck.search import Quest, extremes
+from sparsecheck.search.alterations import Alterations
 from sparsespec.claim import Case, Condition
 
 EFFORT_SCALE: dict[Effort, float] = {"quick": 0.2, "normal": 1, "deep": 10}
 
 # Generation gives up after this many draws for each non-trivial case that is required.
 _DRAWS_PER_CASE = 25
+
+# Conclusions are evaluated outside the premises, to learn which are needed, until this many cases were.
+_MOST_OUTSIDE = 300
+
+# With this many non-trivial cases drawn, the rest may be variations, each this many changes from the last.
+_FEWEST_TO_VARY = 20
+_CHANGES = 2
 
 # The share of its search that a claim gets at its stated constants, if its extreme cases are constructed.
 _WHERE_KNOWN = 0.25
@@ -77,6 +85,7 @@ class Hunt:
         self.hung = ""  # the case that ran out of time
         self.searched: dict[str, int] = {}  # by conclusion, the cases that guided search tried
         self.cut_short = False
+        self.varied = 0  # the non-trivial cases that are variations of generated ones
 
     def again(self, judge: Judge, rng: Generator) -> "Hunt":
         """A hunt like this one at other constants, of the claim alone."""
@@ -89,6 +98,7 @@ class Hunt:
                 self._offer(case)
             if not self.log.refutation:
                 self._generate()
+                self._vary()
             if self.judge.property.search and not self.log.refutation:
                 as_stated = not (self.judge.changes or self._inquiry)
                 known = as_stated and constructions and self.judge.property.sharp
@@ -107,15 +117,40 @@ class Hunt:
             if self.log.drawn - before > wanted * 2:
                 return
 
+    def _vary(self) -> None:
+        """Make up the required number from variations, if the strategy seldom meets the premises."""
+        log = self.log
+        if log.refutation or self.exhausted or not self.judge.property.search:
+            return
+        if not _FEWEST_TO_VARY <= log.nontrivial < self.required:
+            return
+        lines = list(log.counted)
+        alterations = Alterations(self.judge.claim, [case for case, _ in log.admitted], frozenset())
+        for turn in range(_DRAWS_PER_CASE * self.required):
+            if log.refutation or log.nontrivial >= self.required:
+                return
+            case: Case | None = lines[turn % len(lines)]
+            for _ in range(_CHANGES):
+                case = case and alterations.altered(case, self._rng)
+            ruling = case and self.judge.attempt(case, inside_only=True)
+            if ruling and ruling.applies and ruling.decided and log.is_new(fingerprint(ruling.case)):
+                before = log.nontrivial
+                log.add(LoggedCase(ruling, "searched", counts=True))
+                if log.nontrivial > before:
+                    lines[turn % len(lines)], self.varied = ruling.case, self.varied + 1
+
     def _search(self, scale: float) -> None:
         """First with Hypothesis's own `target`, within the strategy, and then on the numbers themselves."""
         # A property may keep its routine audit short, but a question about it deserves a whole search.
         least = SEARCH if self._inquiry else 0
         evaluations = max(1, round(max(self.judge.property.search, least) * scale))
+        # An evolution takes a thousand evaluations, which a shortened search cannot pay for.
+        persist = evaluations >= SEARCH and not self._inquiry
         seconds = _STAGE_SECONDS * max(1, self._scale)
         deadline = time.process_time() + seconds
         if not self.exhausted:
             self.cut_short |= not self._draw(evaluations, lambda: time.process_time() > deadline, "searched")
+        outside = [case for cases in self.log.needed.values() for case in cases]
         for conclusion in self.judge.claim.conclusions:
             if self.log.refutation or not self.log.admitted:
                 return
@@ -129,7 +164,15 @@ class Hunt:
             name, seed = conclusion.__name__, int(self._rng.integers(2**32))
             cases = [(case, outcomes.get(name)) for case, outcomes in self.log.admitted]
             # A changed case costs a fraction of a drawn one.
-            found = extremes(quest, cases, seed=seed, evaluations=8 * evaluations, seconds=seconds)
+            found = extremes(
+                quest,
+                cases,
+                seed=seed,
+                evaluations=8 * evaluations,
+                seconds=seconds,
+                persist=persist,
+                outside=outside,
+            )
             self.searched[name], self.cut_short = found.evaluations, self.cut_short or found.cut_short
             self.log.ranges.merge(found.ranges)
             for case in found.cases:
@@ -198,7 +241,8 @@ class Hunt:
             return None
         try:
             with time_limit(self._timeout):
-                trial = LoggedCase(self.judge.ruling(case), origin, counts)
+                enough_outside = origin == "generated" and self.log.outside >= _MOST_OUTSIDE
+                trial = LoggedCase(self.judge.ruling(case, inside_only=enough_outside), origin, counts)
                 before = self.log.nontrivial
                 self.log.add(trial)
                 if counts and trial.ruling.applies and not self._inquiry:

@@ -131,8 +131,11 @@ class Judge:
         self.label = self.claim.id + (f" with {changed}" if changed else "")
         self.label += f" without {', '.join(each.__name__ for each in self.dropped)}" if self.dropped else ""
 
-    def ruling(self, case: Case) -> Ruling:
-        """Judge a case as it is. An error in the claim's code, where the premises hold, is an InputError."""
+    def ruling(self, case: Case, *, inside_only: bool = False) -> Ruling:
+        """Judge a case as it is. An error in the claim's code, where the premises hold, is an InputError.
+
+        With `inside_only`, the conclusions are left out where a premise fails.
+        """
         scope = Scope(self.claim, self.constants, case)
         defined = all(self._premise(scope, premise, guarded=False).holds for premise in self.dropped)
         premises: dict[str, Comparison] = {}
@@ -142,7 +145,7 @@ class Judge:
             applies &= premises[premise.__name__].holds
         conclusions = {
             conclusion.__name__: outcome
-            for conclusion in self.claim.conclusions
+            for conclusion in (self.claim.conclusions if applies or not inside_only else ())
             if (outcome := self.decide(scope, conclusion, guarded=applies and defined, thorough=applies))
             is not None
         }
@@ -236,11 +239,11 @@ class Judge:
         case, derive = as_case(drawn), self.property.derive
         return as_case(derive(case, self.constants)) if derive else case
 
-    def attempt(self, altered: Any, *, complete: bool = True) -> Ruling | None:
+    def attempt(self, altered: Any, *, complete: bool = True, inside_only: bool = False) -> Ruling | None:
         """Judge a case that was altered after it was drawn. None if the claim's code cannot handle it."""
         try:
             with blaming(self.label), time_limit(_CONFIRMING * ALTERED_SECONDS, cpu=True):
-                return self.ruling(self.complete(altered) if complete else altered)
+                return self.ruling(self.complete(altered) if complete else altered, inside_only=inside_only)
         except (InputError, OutOfTime):
             return None
 

@@ -63,6 +63,8 @@ def caveats(hunt: Hunt) -> Iterator[str]:
         yield f"{log.undecided:,} undecided: the arithmetic left these cases open."
     if log.errors:
         yield f"{len(log.errors):,} beyond floats: the first was {_flat(log.errors[0])}"
+    if hunt.varied:
+        yield f"{hunt.varied:,} varied: too few drawn cases counted, so these are variations of them."
     if hunt.exhausted:
         yield "All cases drawn: the strategy gave no more."
     unsearched = [

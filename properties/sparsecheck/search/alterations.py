@@ -17,6 +17,8 @@ from sparsespec.claim import Case, Claim
 # How far past its generated magnitudes a number may go, and how many times longer an axis may get.
 _REACH = 10**4
 _GROWTH = 4
+# In a case with no arrays, an int may go this far. A constant beside log n shows only out there.
+_LARGEST_COUNT = 10**12
 _MOST_ENTRIES = 600
 _GROWING = 0.06  # the share of changes that lengthen an axis
 _LEAPING = 0.25  # the share of a number's changes that cross orders of magnitude
@@ -71,12 +73,28 @@ class Alterations:
             changes: dict[str, Any] = {}
             for name in (name for name in names if rng.random() < 0.6 and not isinstance(case[name], bool)):
                 if type(case[name]) is int:
-                    changes[name] = self._changed_int(name, case[name], rng, 10 ** rng.uniform(-1, 2.5))
+                    decades = 2.5 if self._has_arrays or rng.random() < 0.8 else math.log10(_LARGEST_COUNT)
+                    changes[name] = self._changed_int(name, case[name], rng, 10 ** rng.uniform(-1, decades))
                 else:
                     changes[name] = short(case[name] * 10 ** rng.uniform(-4 * (rng.random() < 0.5), 2.5))
             if changes and self.allows(case, changes):
                 return {**case, **changes}
         return None
+
+    def rescaled(self, case: Case, rng: Generator) -> Case | None:
+        """The case with one field a few times larger or smaller, as when noise comes to drown a signal."""
+        names = [name for name in self.movable(case) if quantity(case[name])]
+        if not names:
+            return None
+        name, factor = names[rng.integers(len(names))], short(10 ** rng.uniform(-1.5, 1.5), 2)
+        value = fractions(case[name]) * factor
+        changes = {name: type(case[name])(value) if isinstance(case[name], (list, tuple)) else value}
+        return {**case, **changes} if self.allows(case, changes) else None
+
+    def int_below(self, name: str, limit: int) -> int:
+        """The greatest value up to `limit` that an int may take, or else its least."""
+        low, _, step = self._ints(name)
+        return max(low, limit - (limit - low) % step)
 
     def allows(self, case: Case, changes: Case) -> bool:
         if not all(self._habitual(name, value) for name, value in changes.items()):
@@ -121,14 +139,21 @@ class Alterations:
         return entries if isinstance(value, np.ndarray) else type(value)(entries)
 
     def _changed_int(self, name: str, value: int, rng: Generator, factor: float) -> int:
-        seen = [each for each in self._generated.get(name, [value]) if type(each) is int]
-        low, high, step = min(seen), max(seen), math.gcd(*(each - seen[0] for each in seen)) or 1
-        if name in self._free:
-            low, high, step = -_REACH * max(1, -low), _REACH * max(1, high), 1
-        elif name in self._mentioned:
-            low, high = low * _REACH if low < 0 else low, high * _REACH if high > 0 else high
+        low, high, step = self._ints(name)
         steps = round(value * Fraction(factor) - value) // step
         return min(max(value + step * (steps or int(rng.choice([-2, -1, -1, 1, 1, 2]))), low), high)
+
+    def _ints(self, name: str) -> tuple[int, int, int]:
+        """The least and the greatest value that an int may take, and the step between its values."""
+        seen = [each for each in self._generated.get(name, ()) if type(each) is int] or [0]
+        low, high, step = min(seen), max(seen), math.gcd(*(each - seen[0] for each in seen)) or 1
+        if name in self._free:
+            return -_REACH * max(1, -low), _REACH * max(1, high), 1
+        if name in self._mentioned:
+            farthest = max(high * _REACH, 0 if self._has_arrays else _LARGEST_COUNT)
+            low -= step * (low * (1 - _REACH) // step) if low < 0 else 0
+            high += step * ((farthest - high) // step) if high > 0 else 0
+        return low, high, step
 
     def _grown(self, case: Case, axes: Sequence[Axis], longest: int, rng: Generator) -> Case:
         """Repeat some indices of the axes that share a length, which keeps symmetry and most else."""

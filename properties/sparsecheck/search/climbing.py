@@ -99,6 +99,20 @@ class Climb:
             here = there
         self._rise = 0.0
 
+    def fitness(self, z: Floats) -> tuple[int, float]:
+        """For an evolution: any point inside the premises is fitter than any outside."""
+        visit = self.space.visit_inside(self.space.parameters(np.round(z / _DIFFERENCE) * _DIFFERENCE))
+        if not isinstance(visit, Visit):
+            return 0, -visit
+        self._note(visit)
+        return 1, visit.reading.gain
+
+    def _note(self, inside: Visit) -> None:
+        if inside.reading.gain > self.best.reading.gain:
+            self.best = inside
+        if self.best.reading.gain >= REFUTING:
+            raise Spent
+
     def hop(self) -> None:
         """Try jumps that no slope points to. Extremes often have entries that are zero, or equal in size."""
         before = -math.inf
@@ -198,9 +212,7 @@ class Climb:
         reach = _NEAR * np.abs(self._slopes[self._split :]).max(axis=1)
         correctable = misses.any() and (np.abs(misses) <= reach).all() and (slacks > -_NEAR).all()
         inside = visit.admissible or bool(correctable)
-        if inside and gain > self.best.reading.gain:
-            self.best = visit
-        if self.best.reading.gain >= REFUTING:
-            raise Spent
+        if inside:
+            self._note(visit)
         # Logarithmic for the usual ratio, so that a loose bound is climbed like a tight one.
         return np.concatenate([[-math.asinh(gain / self._unit)], slacks, misses]), inside

@@ -14,6 +14,7 @@ from sparsecheck.core.time_limits import OutOfTime, time_limit
 from sparsecheck.search.ranges import Ranges
 from sparsespec.arithmetic.comparison import Comparison, Truth
 from sparsespec.claim import Case, Claim, Condition, Scope
+from sparsespec.evaluation.margins import against_solver_noise
 
 # Recomputes the fields of a case that depend on the others.
 Derive: TypeAlias = Callable[[Case], Case]
@@ -30,6 +31,8 @@ ALTERED_SECONDS = 3
 _CONFIRMING = 10
 # The share of an evaluation that is saved by skipping the conclusion.
 _SAVED = 0.7
+# The cases that are traced to learn whether a solver runs.
+_TRACED = 3
 
 _SILENT = Comparison(Truth.HOLDS)
 
@@ -89,13 +92,27 @@ class Evaluator:
         self.cut_short = False
         # Gives a ratio to a conclusion that has none.
         self.stand_in: Callable[[Outcome, Condition], Outcome | None] | None = None
+        self.looks_outside = False  # The stand-in reads cases that are outside the premises.
+        self.has_solver = False  # Ratios then allow for its noise.
         self._confirmed = False
         self._limit = math.inf
         self._seconds = seconds
         self.begin_stage()
 
-    def begin_stage(self) -> None:
-        self._deadline = time.process_time() + self._seconds
+    def look_for_solver(self, cases: Sequence[tuple[Case, Comparison]]) -> None:
+        """A solver has a part if it has in most of a few cases. A long loop may run in one by chance."""
+        found = [
+            Scope(self.claim, self._constants, case).runs_solver(self.conclusion)
+            for case, outcome in cases[:: len(cases) // _TRACED + 1]
+            if outcome.rounded and not outcome.simulated
+        ]
+        self.has_solver = 2 * sum(found) > len(found)
+
+    def as_climbed(self, case: Case, conclusion: Comparison) -> Comparison:
+        return against_solver_noise(conclusion, case) if self.has_solver else conclusion
+
+    def begin_stage(self, length: float = 1) -> None:
+        self._deadline = time.process_time() + length * self._seconds
 
     @property
     def is_late(self) -> bool:
@@ -114,9 +131,18 @@ class Evaluator:
         if self.spent + count * weight(case) > self._limit:
             raise Spent
 
-    def __call__(self, case: Case) -> Outcome | None:
-        """None if the claim says nothing about `case`."""
-        outcome = self.judged(case, outside=lambda failing: True)
+    def charge(self, case: Case) -> None:
+        """Pay for a case that was turned down before its conclusion."""
+        if self.spent >= self._limit:
+            raise Spent
+        self.spent += (1 - _SAVED) * weight(case)
+
+    def __call__(self, case: Case, *, inside_only: bool = False) -> Outcome | None:
+        """None if the claim says nothing about `case`. Outside the premises, `inside_only` asks no more."""
+        inside_only &= not self.looks_outside
+        outcome = self.judged(case, outside=lambda failing: not inside_only)
+        if inside_only and outcome is not None and not outcome.admissible:
+            return outcome
         if outcome is not None and self.stand_in:
             return self.stand_in(outcome, self.conclusion)
         return None if outcome is None or outcome.conclusion is _SILENT else outcome
@@ -132,7 +158,7 @@ class Evaluator:
         self.spent += weight(case)
         try:
             with warnings.catch_warnings(action="ignore"), time_limit(ALTERED_SECONDS, cpu=True):
-                outcome = self._evaluated(self._quest.derive(case) if self._quest.derive else case, outside)
+                outcome = self._evaluated(case, outside)
         except (
             Exception,
             OutOfTime,
@@ -146,7 +172,17 @@ class Evaluator:
             self.ranges.add(outcome.case)
         return outcome
 
+    def seconds_for(self, case: Case, *, outside: Outside) -> float:
+        """The CPU time that the claim takes on a case. Nothing is counted or kept."""
+        began, spent = time.process_time(), self.spent
+        quietly = warnings.catch_warnings(action="ignore")
+        with suppress(Exception, OutOfTime), quietly, time_limit(ALTERED_SECONDS, cpu=True):
+            self._evaluated(case, outside)
+        self.spent = spent
+        return time.process_time() - began
+
     def _evaluated(self, case: Case, outside: Outside) -> Outcome:
+        case = self._quest.derive(case) if self._quest.derive else case
         scope = Scope(self.claim, self._constants, case)
         decided = [scope.decide(premise, thorough=False) for premise in self.claim.premises]
         premises = [Comparison(Truth.HOLDS) if premise is None else premise for premise in decided]
@@ -154,7 +190,9 @@ class Evaluator:
         wanted = outside(failing) if failing else True
         self.spent -= _SAVED * weight(case) * (not wanted)
         conclusion = scope.decide(self.conclusion, thorough=False) if wanted else None
-        return Outcome(case, premises, _SILENT if conclusion is None else conclusion, scope)
+        return Outcome(
+            case, premises, _SILENT if conclusion is None else self.as_climbed(case, conclusion), scope
+        )
 
     def _stands(self, outcome: Outcome) -> bool:
         """Whether a failure counts. Nothing is learnt from one that breaks a habit and no dropped premise."""

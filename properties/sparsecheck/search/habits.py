@@ -103,8 +103,8 @@ def habits_of(values: Sequence[Floats], *, in_premises: bool = False) -> Habits 
     if len(values) > 1 and all(np.array_equal(x, values[0]) for x in values):
         return None
     # Where no premise speaks of a number, its generator's range is all that says where it belongs.
-    if not values[0].ndim and not in_premises:
-        low, high = min(map(float, values)), max(map(float, values))
+    low, high = float(entries[0]), float(entries[-1])
+    if not (values[0].ndim or in_premises or _stands_for_the_line(low, high)):
         return Habits(inequalities=((lambda x: np.array([x - low, high - x]), False),))
     values = [np.atleast_1d(x) for x in values]
     identities = tuple(
@@ -123,6 +123,12 @@ def habits_of(values: Sequence[Floats], *, in_premises: bool = False) -> Habits 
         natural=bool(((entries >= 0) & (entries % 1 == 0)).all()),
         rounded=any(np.any(measure(x)) for measure in identities for x in values),
     )
+
+
+def _stands_for_the_line(low: float, high: float) -> bool:
+    """A strategy needs some limits. ±1 and ±π may mean something, while ±3 or ±10 stand for any number."""
+    turns = max(-low, high) / np.pi
+    return min(-low, high) > 2 and not (round(turns) <= 2 and abs(turns - round(turns)) < 0.02)
 
 
 def _least_room(measure: Measure, values: Sequence[Floats]) -> float:

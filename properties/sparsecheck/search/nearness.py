@@ -75,6 +75,23 @@ class NearMisses:
         return room / (room + sum(map(_distance, missed)))
 
 
+def from_outside(outcome: Outcome, conclusion: Condition) -> Outcome:
+    """The roles swapped: the conclusion has to stay false, while the premises are climbed towards.
+
+    That gives a slope where the conclusion has none, as "the support is recovered" has none.
+    """
+    failing = [leaf for premise in outcome.premises for leaf in premise.leaves if not leaf.holds]
+    kept = falseness(outcome.conclusion) and are_measured(failing)
+    score = 1 / (1 + sum(map(_distance, failing))) if failing else 2.0
+    swapped = Comparison(Truth.HOLDS if failing else Truth.FAILS, score, 1.0, score)
+    return replace(outcome, premises=[Comparison(Truth.HOLDS if kept else Truth.FAILS)], conclusion=swapped)
+
+
+def are_measured(failing: Iterable[Comparison]) -> bool:
+    """Whether each is an inequality, and so says how far outside the premises a case is."""
+    return all(leaf.small is not None and leaf.residual is None for leaf in failing)
+
+
 def falseness(outcome: Comparison | None) -> float:
     """The widest gap by which it fails; 0 if it holds, or fails by no more than noise."""
     failing = [leaf for leaf in (() if outcome is None else outcome.leaves) if leaf.truth is Truth.FAILS]

@@ -102,6 +102,27 @@ class Space:
 
     def visit(self, parameters: Exact) -> Visit | None:
         """None where the claim cannot be read."""
+        built = self._built(parameters)
+        return None if built is None else self._read(parameters, self.evaluator(built[0]), *built[1:])
+
+    def visit_inside(self, parameters: Exact) -> Visit | float:
+        """The visit if the point is admissible. Else how far outside it is, found without the conclusion."""
+        if (built := self._built(parameters)) is None:
+            self.evaluator.charge(self.origin)
+            return np.inf
+        case, rooms, habitual = built
+        if not habitual:
+            self.evaluator.charge(case)
+            return float(-rooms[rooms < 0].sum())
+        outcome = self.evaluator(case, inside_only=True)
+        if outcome is not None and not outcome.admissible:
+            leaves = [leaf for premise in outcome.premises for leaf in premise.leaves]
+            return sum(leaf.gap or 1.0 for leaf in leaves if not leaf.holds)
+        visit = self._read(parameters, outcome, rooms, habitual)
+        return visit if visit is not None and visit.admissible else np.inf
+
+    def _built(self, parameters: Exact) -> tuple[Case, Floats, bool] | None:
+        """The case, the room left in its habits, and whether it keeps them."""
         case, rooms, habitual = dict(self.origin), [], True
         for field, part in zip(self.fields, self.slices, strict=True):
             try:
@@ -115,11 +136,15 @@ class Space:
             habitual &= kept
             before = case[field.name]
             case[field.name] = type(before)(value) if isinstance(before, (list, tuple)) else value[()]
-        outcome = self.evaluator(case)
+        return case, np.concatenate(rooms), habitual
+
+    def _read(
+        self, parameters: Exact, outcome: Outcome | None, rooms: Floats, habitual: bool
+    ) -> Visit | None:
         reading = None if outcome is None else self.gauge.read(outcome)
         if outcome is None or reading is None:
             return None
-        reading = replace(reading, slacks=np.concatenate([reading.slacks, *rooms]))
+        reading = replace(reading, slacks=np.concatenate([reading.slacks, rooms]))
         return Visit(parameters, outcome, reading, habitual and not self.gauge.owed_to_rounding(outcome))
 
 

@@ -13,8 +13,8 @@ from fractions import Fraction
 import numpy as np
 
 from sparsecheck.search.alterations import Alterations, short
-from sparsecheck.search.evaluator import Evaluator, Outcome
-from sparsecheck.search.nearness import PLATEAU, NearMisses, falseness, nearness
+from sparsecheck.search.evaluator import ALTERED_SECONDS, Evaluator, Outcome
+from sparsecheck.search.nearness import PLATEAU, NearMisses, are_measured, falseness, nearness
 from sparsespec.arithmetic.comparison import Comparison
 from sparsespec.claim import Case
 
@@ -28,6 +28,10 @@ _LEADERS = 4
 _TEMPERATURE = 0.01
 # A changed case that takes this many CPU seconds has outgrown the claim's code, and is not walked on from.
 _SLOW = 0.25
+_REPAIRS = 3  # in a row, since `a and b` shows one missed limit at a time
+# Ints may rise to this size, or by this factor, without a look at what that costs.
+_SMALL_SIZE = 100
+_SAFE_GROWTH = 2
 
 
 @dataclass(frozen=True)
@@ -70,7 +74,7 @@ class Walk:
         # A bound that is loose all through the strategy's range may still cross far outside it.
         for index in self._rng.integers(len(starts), size=_FAR * len(surveyed)):
             if far := self._alterations.far_from(starts[index], self._rng):
-                scored += filter(None, [self._scored(far, avoid_ties=True, repair=True)])
+                scored += filter(None, [self._scored(far, avoid_ties=True, origin=starts[index])])
         scored.sort(key=lambda step: -step.score)
         ends: list[_Step] = []
         idle = 0
@@ -98,7 +102,7 @@ class Walk:
             case = self._alterations.altered(here.case, self._rng)
             if case is None:
                 break
-            there = self._scored(case, avoid_ties=avoid_ties, repair=True)
+            there = self._scored(case, avoid_ties=avoid_ties, origin=here.case)
             if there is None:
                 continue
             room = _TEMPERATURE * min(abs(here.score), abs(1 - here.score), 1) * self._rng.exponential()
@@ -108,35 +112,77 @@ class Walk:
                 top, idle = here, 0 if real_gain else idle
         return top
 
-    def _scored(self, case: Case, *, avoid_ties: bool, repair: bool = False) -> _Step | None:
+    def _is_slow(self, seconds: float) -> bool:
+        return seconds > _SLOW + 10 * self._usual_seconds
+
+    def _is_affordable(self, here: Case, there: Case) -> bool:
+        """Time the claim on the way to larger ints. They may be sizes, and NumPy cannot be interrupted."""
+        grown = {
+            name: math.log(value) - math.log(max(here[name], 1))
+            for name, value in there.items()
+            if type(value) is int and value > max(here[name], _SMALL_SIZE)
+        }
+        distance, way = sum(grown.values()), 0.0
+        while way < 1 and distance > math.log(_SAFE_GROWTH):
+            sizes = {
+                name: round(there[name] * Fraction(math.exp((way - 1) * step)))
+                for name, step in grown.items()
+            }
+            seconds = self._evaluator.seconds_for({**there, **sizes}, outside=self._could_be_near)
+            if self._is_slow(seconds * _SAFE_GROWTH):
+                return False
+            # The cost is taken to be at most cubic.
+            way += math.log(max(_SAFE_GROWTH, (ALTERED_SECONDS / max(seconds, 1e-4)) ** (1 / 3))) / distance
+        return True
+
+    def _scored(
+        self, case: Case, *, avoid_ties: bool, origin: Case | None = None, repairs: int = _REPAIRS
+    ) -> _Step | None:
+        """`origin` is the case of which this one is an alteration, if it is one."""
+        if origin and not self._is_affordable(origin, case):
+            return None
         began = time.process_time()
         outcome = self._evaluator.judged(case, outside=self._could_be_near)
-        if outcome is None or (repair and time.process_time() - began > _SLOW + 10 * self._usual_seconds):
-            return None
-        if outcome.refutes:
+        if outcome is not None and outcome.refutes:
             self._best = _Step(math.inf, outcome.case, True)
             raise _Refuted
+        if outcome is None or (origin and self._is_slow(time.process_time() - began)):
+            return None
         if outcome.admissible:
             step = _Step(self._inside(outcome, avoid_ties), outcome.case, True)
             if step.score < 1 and (self._best is None or step.score > self._best.score):
                 self._best = step
             return step
         failing = [leaf for premise in outcome.premises for leaf in premise.leaves if not leaf.holds]
-        if not _are_measured(failing):
+        if not are_measured(failing):
             return None
         if gap := falseness(outcome.conclusion):  # The implication is written with a premise.
             return _Step(self._near_misses.of(failing, outcome, gap), outcome.case, False)
-        for repaired in self._repairs(case, failing[0].ratio) if repair else ():
-            if inside := self._scored(repaired, avoid_ties=avoid_ties):
+        if not (origin and repairs):
+            return None
+        if clamped := self._clamped(case, failing):
+            return self._scored(clamped, avoid_ties=avoid_ties, origin=origin, repairs=repairs - 1)
+        for repaired in self._repairs(case, failing[0].ratio):
+            if inside := self._scored(repaired, avoid_ties=avoid_ties, origin=origin, repairs=0):
                 return inside
         return None
 
     def _could_be_near(self, failing: Sequence[Comparison]) -> bool:
-        return not self._has_ratio and _are_measured(failing)
+        return not self._has_ratio and are_measured(failing)
 
     def _inside(self, outcome: Outcome, avoid_ties: bool) -> float:
         score = nearness(outcome, avoid_ties=avoid_ties)
         return score if score > PLATEAU else self._near_misses.of_guards(outcome, self._evaluator.conclusion)
+
+    def _clamped(self, case: Case, failing: Sequence[Comparison]) -> Case | None:
+        """An int that has passed a limit, as in `n <= 80`, is put on it. Extremes often lie there."""
+        changes: dict[str, int] = {}
+        for name in (name for name in self._alterations.movable(case) if type(case[name]) is int):
+            for leaf in (leaf for leaf in failing if math.isfinite(leaf.gap)):
+                if case[name] == leaf.small and leaf.large is not None:
+                    limit = math.ceil(leaf.large) - 1 if leaf.strict else math.floor(leaf.large)
+                    changes[name] = self._alterations.int_below(name, limit)
+        return {**case, **changes} if changes and self._alterations.allows(case, changes) else None
 
     def _repairs(self, case: Case, ratio: float | None) -> Iterator[Case]:
         """Cases often lie on a premise's boundary. Scaling one number may bring a step back inside."""
@@ -148,8 +194,3 @@ class Walk:
             for value in (short(case[name] * factor), short(case[name] / factor)):
                 if self._alterations.allows(case, {name: value}):
                     yield {**case, name: value}
-
-
-def _are_measured(failing: Sequence[Comparison]) -> bool:
-    """Whether each is an inequality, and so says how far outside the premises a case is."""
-    return all(leaf.small is not None and leaf.residual is None for leaf in failing)

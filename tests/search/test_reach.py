@@ -1,0 +1,93 @@
+"""False claims whose counterexamples lie where generated cases and slopes do not lead."""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from hypothesis import strategies as st
+
+from sparsecheck.auditing import audit
+from sparsecheck.search.evaluator import Spent
+from sparsecheck.search.evolving import Evolution
+from sparsespec import log, norm2
+from tests.audit.toys import outcome, quickly, toy
+
+
+def test_an_evolution_follows_a_kinked_ridge_along_a_wall():
+    seen = []
+
+    def fitness(z):
+        if len(seen) == 2000:
+            raise Spent
+        seen.append((1, z[0] - 100 * abs(z[0] - z[1])) if z @ z <= 2 else (0, -(z @ z)))
+        return seen[-1]
+
+    with pytest.raises(Spent):
+        Evolution(np.zeros(5), np.random.default_rng(0)).run(fitness)
+    assert max(seen) > (1, 0.99)
+
+
+def test_a_yes_or_no_conclusion_is_approached_from_outside_the_premises():
+    """The largest entry of a signal survives noise below signal/√2, and no more."""
+
+    def faint(signal, noise):
+        return 1.35 * norm2(noise) < signal
+
+    def found(signal, noise):
+        return {int(np.argmax(float(signal) * np.eye(5)[0] + noise.astype(float)))} == {0}
+
+    noises = st.integers(0, 10**6).map(lambda seed: np.random.default_rng(seed).normal(size=5))
+    cases = st.builds(dict, signal=st.floats(5, 9), noise=noises)
+    (result,) = audit(toy(found, premises=[faint], cases=cases, search=600, required=20)).results
+    assert result.figures["outcome"] == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("conclusion", "premise", "fields"),
+    [
+        (lambda n: log(n) <= 20, lambda n: n >= 1, {"n": st.integers(1, 100)}),
+        (lambda x: x * x <= 100, lambda: True, {"x": st.floats(-3, 3)}),
+        (
+            lambda a, b, c: a + b + c < 3000,
+            lambda a, b, c: a <= 1000 and b <= 1000 and c <= 1000,
+            dict.fromkeys("abc", st.integers(1, 20)),
+        ),
+    ],
+)
+def test_the_search_goes_as_far_as_the_premises_allow(conclusion, premise, fields):
+    premise.__name__ = "premise"
+    cases = st.fixed_dictionaries(fields)
+    assert outcome(toy(conclusion, premises=[premise], cases=cases, search=600)) == "refuted"
+
+
+def test_a_range_that_may_mean_something_is_kept():
+    cases = st.builds(dict, x=st.floats(-math.pi, math.pi))
+    assert outcome(toy(lambda x: x * np.sin(x) >= -1e-9, cases=cases)) == "held"
+
+
+def test_a_size_grows_only_as_far_as_the_claim_can_afford(monkeypatch):
+    clock, sizes = [0.0], []
+    monkeypatch.setattr("time.process_time", lambda: clock[0])
+
+    def positive(p):
+        return p >= 1
+
+    def cubic(p):
+        sizes.append(p)
+        clock[0] += 1e-9 * p**3
+        return p <= 2 * p
+
+    quickly(toy(cubic, premises=[positive], cases=st.builds(dict, p=st.integers(1, 60)), search=600))
+    assert 200 < max(sizes) < 2000
+
+
+@pytest.mark.parametrize(("values", "status"), [(25, "passed"), (5, "undecided")])
+def test_variations_make_up_for_a_strategy_that_seldom_meets_the_premises(values, status):
+    def small(x):
+        return 0 < x <= values
+
+    cases = st.builds(dict, x=(st.integers(1, 25) | st.integers(26, 10**6)).map(Fraction))
+    result = quickly(toy(lambda x: x <= 2 * x, premises=[small], cases=cases))
+    assert result.status == status
+    assert any("varied" in caveat for caveat in result.claim.caveats) == (status == "passed")
