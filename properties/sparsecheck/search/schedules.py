@@ -87,7 +87,7 @@ class Climbs:
 
     def by_evolution(self, starts: list[Case], stages: float) -> None:
         """Evolve from each start for as long as it closes in on the bound, and climb on if it leads."""
-        self.evaluator.begin_stage(stages)
+        self.evaluator.begin_stage(max(1, stages))
         for climb in self._begun(starts, self.evaluator.spent + stages * self.evaluations):
             evolution = Evolution(climb.space.coordinates(climb.best.parameters), self.rng)
             record = self.highest
