@@ -70,4 +70,8 @@ NOTES = {
         "The answer is 0.0256. Version 1.9.1 returns 0 and warns, which counts as giving up. "
         "Version 1.10.0, with the preset's settings, silently returns 1.3e153."
     ),
+    ("adelie", "poisson"): (
+        "With X = [[1], [-1]], y = [200, 30] and τ = 50, version 1.1.52 returns 17 and reports no error. "
+        "The answer is 4.2487."
+    ),
 }

@@ -112,6 +112,17 @@ def test_the_usual_mistakes_are_named(wrong, kind, family, words):
     assert words in " ".join(found.evidence.split())
 
 
+def test_a_fault_of_one_option_is_not_hidden_by_a_commoner_one():
+    def two_faults(X, y, tau, l1_ratio=1.0):
+        wrong = l1_ratio == 0 or (len(y) > 2 and (np.round(X) == X).all())
+        return solve(X, y, tau, l1_ratio=l1_ratio) * (1 - wrong * (1 + len(y) % 2) / 4)
+
+    whole_numbers = ("small-integers", "ties", "indicators", "genotypes", "integer", "boolean")
+    others = ("gaussian", "orthogonal", "correlated", "sparse-signal", "small-tau", "chain", "full-support")
+    report = check_on(two_faults, *whole_numbers, *others, "ridge", calls=70, without="large")
+    assert "ridge" in {found.record["family"] for found in counterexamples(report)}
+
+
 def test_a_penalised_intercept_is_named():
     def as_liblinear(X, y, tau, fit_intercept=False):
         if not fit_intercept:

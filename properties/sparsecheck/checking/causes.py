@@ -126,11 +126,13 @@ def _causes(inquiry: Inquiry, remaining: list[Failure]) -> list[Cause]:
         ]
         remaining = [each for each in remaining if each.error is None or 1.1 * each.error >= LOOSEST]
     causes: list[Cause] = []
-    repeated = 0
+    repeated, turn, suspects = 0, False, _suspect_families(inquiry)
     while remaining and len(causes) < MOST_CAUSES and repeated < MOST_REPEATED:
-        first = remaining[0]
+        # Every second turn goes to an option, whose own fault a commoner one would otherwise hide.
+        suspect = next((each for each in remaining if each.case.family in suspects), None) if turn else None
+        first, turn = suspect or remaining[0], not turn
         cause = _cause_of(inquiry, first, causes)
-        repeated = repeated + 1 if cause in causes else 0
+        repeated = repeated + (not suspect) if cause in causes else 0
         causes += [] if cause in causes else [cause]
         cause.failures += [each for each in remaining if goes_with(each, first, cause.triggers)]
         remaining = [each for each in remaining if not goes_with(each, first, cause.triggers)]
@@ -139,6 +141,18 @@ def _causes(inquiry: Inquiry, remaining: list[Failure]) -> list[Cause]:
     for cause in causes if len(causes) + len(loose) > 1 else ():
         cause.explanation = _explanation(inquiry, cause.failures)
     return causes + loose
+
+
+def _suspect_families(inquiry: Inquiry) -> set[str]:
+    """Those about a keyword that fail repeatedly, and far more often than the run as a whole."""
+    problem, counts = inquiry.bench.scope.problem, Counter(each.case.family for each in inquiry.failures)
+    keywords = {each.name for each in problem.all_features if each.keyword}
+    return {
+        name
+        for name, count in counts.items()
+        if keywords.intersection(problem.family[name].needs)
+        and count >= max(2, 1.5 * inquiry.calls[name] / inquiry.spacing(inquiry.failures))
+    }
 
 
 def _one_cause(inquiry: Inquiry, failures: list[Failure]) -> Cause:

@@ -9,7 +9,7 @@ from sparsecheck.problems.dice import Dice
 from sparsecheck.problems.family import Family
 from sparsecheck.problems.regression.domain import MOST_PREDICTOR, in_domain
 from sparsecheck.problems.regression.families.arguments import assorted, every_option
-from sparsecheck.problems.regression.families.building import design, ordinary, regression
+from sparsecheck.problems.regression.families.building import design, regression
 from sparsecheck.problems.regression.families.scales import near_tau_max
 from sparsecheck.problems.regression.families.structure import correlated, late_entry, small_integers
 from sparsecheck.problems.regression.posing import at_fraction, keeping_fraction, plain_data, pose, propose
@@ -158,7 +158,9 @@ def _varied(dice: Dice) -> Call:
 
 
 def _ridge(dice: Dice) -> Call:
-    return ordinary(dice).changed(l1_ratio=0.0)
+    """Mostly wide, where direct solvers turn to the dual or to a thin SVD."""
+    X = design(dice)
+    return regression(dice, X if dice.is_mild or len(X) < X.shape[1] else X.T.copy()).changed(l1_ratio=0.0)
 
 
 def _unequal_columns(dice: Dice) -> Call:
