@@ -166,9 +166,12 @@ def test_a_tied_premise_neither_refutes_nor_hides_a_false_claim():
     cases = st.integers(2, 10**6).map(lambda n: {"a": Fraction(n), "b": Fraction(n)})
     false = toy(lambda a, b: a <= b / 2, premises=[tied], cases=cases)
     assert quickly(replace(false, search=0)).figures["evidence"] == "numerical"
-    assert outcome(false) == "refuted"
+    assert outcome(replace(false, search=10)) == "refuted"
     # This one is false only where the premise is false by a hair.
-    assert outcome(toy(lambda a, b: a <= b, premises=[tied], cases=cases.map(a_hair_above))) != "refuted"
+    assert (
+        outcome(toy(lambda a, b: a <= b, premises=[tied], cases=cases.map(a_hair_above), search=10))
+        != "refuted"
+    )
 
 
 def a_hair_above(case):

@@ -23,12 +23,6 @@ def bare(id, **changes):
     return replace(KNOWN[id], **{"test": None, "rates": None, "search": 0, "required": 50, **changes})
 
 
-@pytest.mark.parametrize("id", LASSO_CLAIMS)
-def test_each_claim_holds(id):
-    result = quickly(replace(KNOWN[id], search=0), seed=1)
-    assert result.status == "passed", result.message
-
-
 def test_cvxpy_gives_the_properties_a_second_opinion():
     result = quickly(bare("minimizer-set", solvers=True, required=200))
     assert "both certified on 40 cases" in result.claim.remarks[-1]

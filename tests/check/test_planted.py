@@ -2,6 +2,7 @@
 
 import pytest
 
+from sparsecheck.checking.scope import CheckScope
 from tests.check.campaign import first_failure
 from tests.solvers import PLANTED, PLANTED_MATRICES, RIGHT
 
@@ -14,7 +15,24 @@ FOUND_LATE = {
     "path_trusts_the_strong_rule": ("late-entry",),
     "everything_is_cast_to_float32": ("cancellation",),
     "large_problems_are_subsampled": ("large",),
+    "a_factor_loses_its_first_level": ("factors",),
 }
+
+
+@pytest.fixture(autouse=True, scope="module")
+def _each_case_is_drawn_once():
+    """Solvers with the same keywords meet the same first cases, which take longer to draw than to solve."""
+    draw, drawn = CheckScope.case, {}
+
+    def case(scope, which):
+        key = (scope.kind, *map(frozenset, (scope.unsupported, scope.unwanted)), scope.required, which)
+        if key not in drawn:
+            drawn[key] = draw(scope, which)
+        return drawn[key] if sum(call.size for call in drawn[key]) < 50_000 else drawn.pop(key)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(CheckScope, "case", case)
+        yield
 
 
 @pytest.mark.parametrize("name", [*PLANTED, *PLANTED_MATRICES])

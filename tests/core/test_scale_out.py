@@ -29,7 +29,7 @@ def check(tmp_path_factory):
 
     def check(run):
         report = run_check(
-            Target(f"{path}:solve"), run, Settings(only=("small-integers", "ties", "gaussian"))
+            Target(f"{path}:solve"), run, Settings(only=("small-integers", "ties", "gaussian"), calls=60)
         )
         close_shared_subjects()
         assert report.exit_code == 1

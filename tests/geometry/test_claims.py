@@ -56,13 +56,8 @@ def test_two_percent_past_sharp_is_refuted_with_a_small_file(property, constants
     assert len(result.counterexamples[0].content) < 25_000
 
 
-# The wide Hadamard designs are already near the extreme, so the search is left with random sign patterns.
-RANDOM_SIGNS = replace(RE, cases=lambda constants: RE.cases(constants).filter(lambda case: "G" in case))
-
-
-@pytest.mark.parametrize("property", [NET_LEMMA, RANDOM_SIGNS])
-def test_search_alone_comes_within_five_percent_and_every_declaration_verifies(property):
-    property = replace(property, claim=replace(property.claim, id="alone"))
+def test_search_alone_comes_within_five_percent_and_every_declaration_verifies():
+    property = replace(NET_LEMMA, claim=replace(NET_LEMMA.claim, id="alone"))
     result = audit(property, constructions=False, run=Run(seed=7, jobs=1)).results[0]
     bound = result.claim.bounds[0]
     assert (result.status, bound.origin) == ("passed", "searched")

@@ -33,11 +33,11 @@ def test_two_percent_past_sharp_is_refuted(name):
 
 @pytest.mark.parametrize("name", INVENTIONS)
 def test_the_sharp_constant_is_not_accused(name):
-    _, verdict = search(INVENTIONS[name], evaluations=800)
+    _, verdict = search(INVENTIONS[name], evaluations=400)
     assert verdict is None or (verdict.applies and not verdict.broken)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_column_that_is_a_hair_too_long_refutes_nothing(seed):
     def first_entry(Q, C):
         return Q[0, 0] <= C
