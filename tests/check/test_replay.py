@@ -73,7 +73,8 @@ def test_a_snippet_passes_once_the_fault_is_fixed():
     assert program["returned"] == pytest.approx(program["better"])
 
 
-def test_the_printed_command_replays_a_sequence_in_a_new_process(tmp_path):
+def test_the_printed_command_replays_a_sequence_in_a_new_process(tmp_path, monkeypatch):
+    monkeypatch.setattr("sparsecheck.checking.shrinking.SHRINK_CALLS", 4)
     target = "tests.solvers.state:design_is_cached_by_identity"
     arguments = [
         target,

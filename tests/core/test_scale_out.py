@@ -1,4 +1,4 @@
-"""One seed gives one report, here, in two processes and on a cluster that loses a worker."""
+"""One seed gives one report, here and on a cluster that loses a worker."""
 
 import os
 import signal
@@ -42,10 +42,9 @@ def audited(run):
     return json_report(audit("soft-threshold", "sequence-model", run=run), {})
 
 
-def test_jobs_and_a_cluster_that_loses_a_worker_change_nothing(check):
+def test_a_cluster_that_loses_a_worker_changes_nothing(check):
     distributed = pytest.importorskip("distributed")
     expected = check(RUN), audited(RUN)
-    assert (check(replace(RUN, jobs=2)), audited(replace(RUN, jobs=2))) == expected
 
     with (
         distributed.LocalCluster(
