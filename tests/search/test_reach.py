@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,7 +11,8 @@ from hypothesis import strategies as st
 from sparsecheck.auditing import audit
 from sparsecheck.search.evaluator import Spent
 from sparsecheck.search.evolving import Evolution
-from sparsespec import log, norm2
+from sparsecheck.search.nearness import nearness
+from sparsespec import at_most, log, norm2
 from tests.audit.toys import outcome, quickly, toy
 
 
@@ -91,3 +93,16 @@ def test_variations_make_up_for_a_strategy_that_seldom_meets_the_premises(values
     result = quickly(toy(lambda x: x <= 2 * x, premises=[small], cases=cases))
     assert result.status == status
     assert any("varied" in caveat for caveat in result.claim.caveats) == (status == "passed")
+
+
+def test_a_tail_bound_is_followed_by_its_exponent():
+    """As n grows, the sides of this false bound first draw apart, and only then cross."""
+
+    def nearness_at(n, **options):
+        sides = at_most(math.exp(-n / 10) / math.sqrt(n), math.exp(-1.03 * n / 10))
+        return nearness(SimpleNamespace(conclusion=sides), avoid_ties=True, **options)
+
+    sizes = (20, 50, 150)
+    assert list(map(nearness_at, sizes)) == sorted(map(nearness_at, sizes), reverse=True)
+    by_exponents = [nearness_at(n, by_exponents=True) for n in sizes]
+    assert 0 < by_exponents[0] < by_exponents[1] < by_exponents[2] < 1

@@ -10,7 +10,7 @@ import numpy as np
 from sparsecheck.search.alterations import Alterations
 from sparsecheck.search.evaluator import Evaluator, Quest
 from sparsecheck.search.loosening import with_loose_definitions
-from sparsecheck.search.nearness import NearMisses, from_outside
+from sparsecheck.search.nearness import NearMisses, exponent_ratio, from_outside
 from sparsecheck.search.ranges import Ranges
 from sparsecheck.search.schedules import Climbs
 from sparsecheck.search.space import Visit, survey, within_range
@@ -18,6 +18,7 @@ from sparsecheck.search.starts import closest_starts, small_starts
 from sparsecheck.search.walking import Walk
 from sparsespec.arithmetic.comparison import Comparison, Truth
 from sparsespec.claim import Case
+from sparsespec.evaluation.margins import has_arrays
 
 # The walk's evaluations as a share of the climb's: after a climb, and where there was nothing to climb.
 _WALK_SHARES = (0.25, 1.0)
@@ -93,7 +94,15 @@ def extremes(
         if cases:
             starts = [*found, *_in_order(cases, rng)]
             found += _walked(evaluator, quest, starts, share * evaluations, has_ratio, rng)
+            if persist and _is_tail_bound(compared):
+                found += _walked(evaluator, quest, starts, share * evaluations, True, rng, by_exponents=True)
     return Found(found, evaluator.calls, evaluator.ranges, evaluator.cut_short)
+
+
+def _is_tail_bound(compared: Sequence[tuple[Case, Comparison]]) -> bool:
+    """Whether it is a formula in scalars whose sides often look like probabilities."""
+    alike = sum(not has_arrays(case) and bool(exponent_ratio(outcome)) for case, outcome in compared)
+    return 4 * alike > len(compared)
 
 
 def _is_tolerance(outcome: Comparison, *, solver: bool) -> bool:
@@ -160,6 +169,8 @@ def _walked(
     allowance: float,
     has_ratio: bool,
     rng: np.random.Generator,
+    *,
+    by_exponents: bool = False,
 ) -> list[Case]:
     if quest.dropped:
         starts = with_loose_definitions(quest, starts, rng)
@@ -167,5 +178,7 @@ def _walked(
     if not any(alterations.altered(case, rng) for case in starts[:_PROBES]):
         return []
     evaluator.begin_stage()
-    best = Walk(evaluator, alterations, rng, has_ratio=has_ratio).run(starts, allowance)
+    best = Walk(evaluator, alterations, rng, has_ratio=has_ratio, by_exponents=by_exponents).run(
+        starts, allowance
+    )
     return [] if best is None else [best]

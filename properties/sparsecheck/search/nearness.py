@@ -20,13 +20,25 @@ _NOISE = 1e-5
 _FAR = 5.0
 
 
-def nearness(outcome: Outcome, *, avoid_ties: bool) -> float:
+def nearness(outcome: Outcome, *, avoid_ties: bool, by_exponents: bool = False) -> float:
     """By the nearest part of the conclusion: its ratio, or its gap if one side is 0."""
     leaves = [
         leaf for leaf in outcome.conclusion.leaves if leaf.small is not None and leaf.truth is Truth.HOLDS
     ]
     measured = [leaf for leaf in leaves if leaf.residual is None and (leaf.gap or not avoid_ties)]
-    return max(map(_of_inequality, measured), default=PLATEAU)
+    scores = filter(None, map(exponent_ratio, measured)) if by_exponents else map(_of_inequality, measured)
+    return max(scores, default=PLATEAU)
+
+
+def exponent_ratio(leaf: Comparison) -> float | None:
+    """For two sides that could be probabilities, the ratio of their logarithms.
+
+    A tail bound with too large an exponent is loose by a factor until far out, where the exponent wins. The
+    ratio of the sides falls on the way there, and this one rises.
+    """
+    if leaf.small is None or leaf.large is None or not 0 < leaf.small < leaf.large < 1:
+        return None
+    return math.log(leaf.large) / math.log(leaf.small)
 
 
 def _of_inequality(leaf: Comparison) -> float:

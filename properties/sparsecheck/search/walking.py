@@ -49,10 +49,16 @@ class Walk:
     """`best` is the highest case met that is inside the premises, and refutes the claim if any did."""
 
     def __init__(
-        self, evaluator: Evaluator, alterations: Alterations, rng: np.random.Generator, *, has_ratio: bool
+        self,
+        evaluator: Evaluator,
+        alterations: Alterations,
+        rng: np.random.Generator,
+        *,
+        has_ratio: bool,
+        by_exponents: bool = False,
     ) -> None:
         self._evaluator, self._alterations, self._rng = evaluator, alterations, rng
-        self._has_ratio = has_ratio
+        self._has_ratio, self._by_exponents = has_ratio, by_exponents
         self._best: _Step | None = None
         self._usual_seconds = 0.0
         self._near_misses = NearMisses()
@@ -171,7 +177,7 @@ class Walk:
         return not self._has_ratio and are_measured(failing)
 
     def _inside(self, outcome: Outcome, avoid_ties: bool) -> float:
-        score = nearness(outcome, avoid_ties=avoid_ties)
+        score = nearness(outcome, avoid_ties=avoid_ties, by_exponents=self._by_exponents)
         return score if score > PLATEAU else self._near_misses.of_guards(outcome, self._evaluator.conclusion)
 
     def _clamped(self, case: Case, failing: Sequence[Comparison]) -> Case | None:
