@@ -88,7 +88,8 @@ def test_red_then_green_then_red_then_fixed(run, tmp_path):
         (on_zero_columns, one_in(40)),
     ],
 )
-def test_other_seeds_stay_green_and_a_second_fault_turns_them_red(run, known, new):
+def test_other_seeds_stay_green_and_a_second_fault_turns_them_red(run, known, new, monkeypatch):
+    monkeypatch.setattr("sparsecheck.checking.shrinking.SHRINK_CALLS", 200)
     run(known, update_baseline=True)
     assert run(known, seed=1).ok
     assert run(known, seed=2, effort="normal").ok

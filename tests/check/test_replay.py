@@ -48,6 +48,7 @@ SHOWN = {
 
 @pytest.mark.parametrize("name", SHOWN)
 def test_the_file_and_the_snippet_both_show_the_fault(name, tmp_path, monkeypatch):
+    monkeypatch.setattr("sparsecheck.checking.shrinking.SHRINK_CALLS", 200)
     solve, kind, features = PLANTED[name]
     found = counterexamples(check_on(solve, *SHOWN[name], kind=kind, with_=features, effort="quick"))[0]
     file = tmp_path / found.filename
