@@ -22,6 +22,7 @@ from sparsespec.evaluation.margins import (
     of_floats,
     of_solver,
 )
+from sparsespec.evaluation.own_loops import Stops
 from sparsespec.evaluation.tightening import Tightening, tightened
 from sparsespec.evaluation.watching import Watch, reseeding, tracing
 
@@ -29,6 +30,8 @@ from sparsespec.evaluation.watching import Watch, reseeding, tracing
 Rerun = Callable[[int | None], tuple[Comparison | None, Doubts]]
 
 _CONVERGED = 1e-9  # the share by which a gap may move when a loop of the author's runs on
+_PAST_TOLERANCE = 1e-5  # a tolerance on a square leaves its square root
+_MOST_RERUNS = 3  # each may call functions of the author's that the one before did not
 
 _JITTERS = 12
 _STEADY = 1.1  # a real gap moves by a sliver of itself under jitter; one made of rounding, by about itself
@@ -70,7 +73,7 @@ def confirmed(
     if unseeded or _is_simulation(failure, watch):
         return _across_seeds(failure, rerun)
     if not numerical:
-        return failure
+        return _past_own_tolerance(failure, rerun, case) if watch.may_stop_early else failure
     failure = beyond(failure, doubts, of_floats(doubts, case, with_ints=not watch.streams))
     if watch.solver and has_arrays(case):  # Most of a solver's failures end here, which saves tightening it.
         failure = beyond(failure, doubts, of_solver(doubts, converged=True))
@@ -80,23 +83,42 @@ def confirmed(
     return _under_jitter(failure, rerun, margin, watch.solver) if failure.truth is Truth.FAILS else failure
 
 
+def _tightened(failure: Comparison, rerun: Rerun, case: Mapping[str, Any]) -> tuple[float, Tightening]:
+    """The gap with more accurate solvers, and what was done to them."""
+    with tightened(case) as tightening:
+        try:
+            again = rerun(None)[0]
+            for _ in range(_MOST_RERUNS):
+                if tightening.is_due:
+                    tightening.is_due, again = False, rerun(None)[0]
+        except Exception:
+            again, tightening = failure, Tightening(Stops(case), gave_up=tightening.own_loops.has_tolerance)
+    return _widest(again, failure), tightening
+
+
+def _past_own_tolerance(failure: Comparison, rerun: Rerun, case: Mapping[str, Any]) -> Comparison:
+    """A loop that stops at a tolerance is inexact even in exact numbers."""
+    gap, tightening = _tightened(failure, rerun, case)
+    if not (tightening.own_loops.has_tolerance or tightening.gave_up):
+        return failure
+    converged = not (tightening.gave_up or tightening.own_loops.ran_out)
+    stands = converged and gap > _PAST_TOLERANCE and _is_steady([_widest(failure, failure), gap])
+    return replace(failure if stands else _tied(failure), rounded=True)
+
+
 def _when_tightened(
     failure: Comparison, doubts: Doubts, rerun: Rerun, watch: Watch, case: Mapping[str, Any]
 ) -> tuple[Comparison, Margin]:
     """What is left of a failure once the solvers are more accurate, and the margin that it has to keep."""
     margin = of_floats(doubts, case)
-    with tightened(case) as tightening:
-        try:
-            again = rerun(None)[0]
-        except Exception:
-            again, tightening = failure, Tightening()
-    first, second = _widest(failure, failure), _widest(again, failure)
+    first, (second, tightening) = _widest(failure, failure), _tightened(failure, rerun, case)
     if tightening.gave_up:
         return _unknown(failure), margin
     # A loop that is far from converging changes little, so it must change next to nothing.
-    own_loop = tightening.own_loop and not watch.streams
-    if own_loop and not math.isclose(first, second, rel_tol=_CONVERGED):
+    ran_out = tightening.own_loops.ran_out and not watch.streams
+    if ran_out and not math.isclose(first, second, rel_tol=_CONVERGED):
         return _tied(failure), margin
+    own_loop = ran_out or tightening.own_loops.has_tolerance
     if not (watch.solver or own_loop):
         return failure, margin
     converged = (tightening.solver or tightening.integral or own_loop) and _is_steady([first, second])

@@ -6,19 +6,20 @@ compiled again from its source, with the comparisons that it returns or branches
 """
 
 import ast
-import copy
-import linecache
+from collections.abc import Callable
 from functools import lru_cache, partial
 from types import CellType, CodeType, FunctionType, SimpleNamespace
 from typing import Any
 
 from sparsespec.evaluation.kept_comparisons import CALLS
+from sparsespec.evaluation.recompiling import HELPERS, compiled, tree_of
 
-_HELPERS = "_sparsespec_sides"
 _OPERATORS: dict[type, str] = {ast.LtE: "le", ast.Lt: "lt", ast.GtE: "ge", ast.Gt: "gt", ast.Eq: "eq"}
 _NEGATIONS: dict[type, type] = {ast.LtE: ast.Gt, ast.Lt: ast.GtE, ast.GtE: ast.Lt, ast.Gt: ast.LtE}
 _OPPOSITES = {**_NEGATIONS, ast.NotEq: ast.Eq}
 _SET_METHODS = {"issubset": "le", "issuperset": "ge"}
+
+_ORIGINALS: dict[tuple[CodeType, str], CodeType] = {}  # by the rewritten code and its file
 
 
 @lru_cache(maxsize=1024)
@@ -31,7 +32,7 @@ def with_sides(function: Any) -> Any:
     calls = SimpleNamespace(**CALLS, helper=partial(_helper, function.__globals__))
     cells = {
         **dict(zip(code.co_freevars, function.__closure__ or (), strict=True)),
-        _HELPERS: CellType(calls),
+        HELPERS: CellType(calls),
     }
     closure = tuple(cells[name] for name in rewritten.co_freevars)
     result = FunctionType(rewritten, function.__globals__, function.__name__, function.__defaults__, closure)
@@ -51,56 +52,37 @@ def _helper(module: dict[str, Any], function: Any) -> Any:
 @lru_cache(maxsize=1024)
 def _rewritten(code: CodeType, filename: str) -> CodeType | None:
     """The file is named because two code objects from different files can be equal."""
-    source = "".join(linecache.getlines(filename))
-    nodes = [node for node in _functions(source).get(code.co_firstlineno, ()) if _matches(node, code)]
-    return _compiled(_Rewriter(nodes[0]).rewritten(), code) if len(nodes) == 1 else None
+    node = tree_of(code)
+    if node is None or getattr(node, "decorator_list", None):
+        return None
+    if any(isinstance(inner, ast.NamedExpr) for inner in ast.walk(node)):  # A lambda would trap its name.
+        return None
+    rewritten = compiled(_Rewriter(node).rewritten(), code)
+    _ORIGINALS[rewritten, filename] = code
+    return rewritten
 
 
-@lru_cache(maxsize=32)
-def _functions(source: str) -> dict[int, list[Any]]:
-    """A file's plain functions, by first line. One with `:=` is left out: a lambda would trap its name."""
-    try:
-        nodes = list(ast.walk(ast.parse(source)))
-    except SyntaxError:
-        return {}
-    found: dict[int, list[Any]] = {}
-    for node in nodes:
-        plain = isinstance(node, ast.Lambda) or (
-            isinstance(node, ast.FunctionDef) and not node.decorator_list
-        )
-        if plain and not any(isinstance(inner, ast.NamedExpr) for inner in ast.walk(node)):
-            found.setdefault(getattr(node, "lineno", 0), []).append(node)
-    return found
-
-
-def _matches(node: Any, code: CodeType) -> bool:
-    def outline(code: CodeType) -> Any:
-        constants = [outline(each) if isinstance(each, CodeType) else each for each in code.co_consts]
-        return code.co_name, code.co_names, code.co_varnames, code.co_freevars, constants
-
-    return bool(outline(_compiled(node, code)) == outline(code))
-
-
-def _compiled(node: Any, like: CodeType) -> CodeType:
-    """The code of `node`, compiled inside a function that binds the free names of `like`."""
-    module: Any = ast.parse(f"def outer({', '.join([*like.co_freevars, _HELPERS])}): pass")
-    module.body[0].body = [ast.Expr(node) if isinstance(node, ast.Lambda) else node]
-    if isinstance(node, ast.FunctionDef) and node.name not in like.co_freevars:
-        module.body[0].body.insert(0, ast.Global([node.name]))
-    code = compile(ast.fix_missing_locations(module), like.co_filename, "exec")
-    for _ in range(2):
-        code = [each for each in code.co_consts if isinstance(each, CodeType)][-1]
-    return code
+def recompiled(code: CodeType, change: Callable[[ast.AST], None]) -> CodeType | None:
+    """The code with a change to its source. It keeps its sides if it did before."""
+    original = _ORIGINALS.get((code, code.co_filename), code)
+    if (node := tree_of(original)) is None:
+        return None
+    change(node)
+    return compiled(node if original is code else _Rewriter(node).rewritten(), original)
 
 
 class _Rewriter(ast.NodeTransformer):
     """Rewrites what one function returns or yields, and its `if` tests. Inner functions are left alone."""
 
     def __init__(self, function: Any) -> None:
-        self._function = copy.deepcopy(function)
+        self._function = function
         returns = [node.value for node in ast.walk(function) if isinstance(node, ast.Return) and node.value]
         firsts = [value.values[0] if isinstance(value, ast.BoolOp) else value for value in returns]
         self._returned = {value.id for value in firsts if isinstance(value, ast.Name)}
+        # A test that ends an iteration is no condition of the claim.
+        ends: list[Any] = [node for node in ast.walk(function) if isinstance(node, ast.If) and _breaks(node)]
+        ends += [each for node in ast.walk(function) if isinstance(node, ast.While) for each in node.body]
+        self._ends_of_loops = set(map(id, ends))
 
     def rewritten(self) -> Any:
         body = self._function.body
@@ -119,7 +101,7 @@ class _Rewriter(ast.NodeTransformer):
             ):
                 node.args = [self._answer(value)]
                 return node
-            case ast.If():
+            case ast.If() if id(node) not in self._ends_of_loops:
                 node.test = self._test(node.test)
         return self.generic_visit(node)
 
@@ -194,8 +176,12 @@ class _Rewriter(ast.NodeTransformer):
 
 
 def _call(helper: str, place: Any, *arguments: Any) -> Any:
-    function = ast.Attribute(ast.Name(_HELPERS, ast.Load()), helper, ast.Load())
+    function = ast.Attribute(ast.Name(HELPERS, ast.Load()), helper, ast.Load())
     return ast.copy_location(ast.Call(function, list(arguments), []), place)
+
+
+def _breaks(branch: ast.If) -> bool:
+    return isinstance(branch.body[-1], ast.Break)
 
 
 def _name_called(call: ast.Call) -> str:

@@ -5,7 +5,6 @@ passes any fixed margin. A real failure is still there when the solver is tighte
 """
 
 import itertools
-import linecache
 import math
 import re
 import sys
@@ -19,27 +18,24 @@ from typing import Any
 
 import numpy as np
 
+from sparsespec.evaluation.own_loops import SHORTEST_LOOP, TOLERANCE, Stops, adjust
 from sparsespec.evaluation.watching import is_accurate, is_installed, traced_by
 
-_TOLERANCE = 1e-11
 _ITERATIONS = 20_000
-# A shorter loop is taken to be what the claim is about. A longer one of the author's runs this much longer.
-_SHORTEST_LOOP = 50
-_LONGER = 20
 
 # What an interior-point method leaves of a zero, as a share of the largest entry or of 1.
 _DUST = 1e-9
 
 _TOLERANCES = re.compile(r"(\w+_|[xfg]a?)?tol(erance)?")
-_LIMITS = re.compile(r"(max|n|num)?_?(iter(ation)?s?|steps|sweeps|epochs)", re.IGNORECASE)
-_LOOP = re.compile(rf"\s*for \w+ in range\((\d, *)?([\d_]+|{_LIMITS.pattern})\)", re.IGNORECASE)
+_LIMITS = re.compile(r"max_?(iter(ation)?s?|steps|sweeps|epochs)")
 
 
 @dataclass
 class Tightening:
+    own_loops: Stops
     solver: bool = False  # a library's solver was tightened
     integral: bool = False  # an integral was taken in many pieces
-    own_loop: bool = False  # a loop of the author's was lengthened
+    is_due: bool = False  # a function of the author's was changed too late for this evaluation
     gave_up: bool = False  # a solver said that it had not converged
 
 
@@ -48,27 +44,17 @@ def tightened(case: Mapping[str, Any]) -> Iterator[Tightening]:
     """A limit on iterations that is one of the case's ints is part of the claim, and stays."""
     from unittest.mock import patch
 
-    done = Tightening()
+    done = Tightening(Stops(case))
     counts = [value for value in case.values() if type(value) is int]
     quad = getattr(sys.modules.get("scipy.integrate"), "quad", None)
-
-    def longer_range(*arguments: Any) -> range:
-        steps, caller = range(*arguments), sys._getframe(1)
-        is_loop = _LOOP.match(linecache.getline(caller.f_code.co_filename, caller.f_lineno))
-        if not is_loop or len(steps) < _SHORTEST_LOOP or steps.stop in counts:
-            return steps
-        done.own_loop = True
-        return range(steps.start, _LONGER * steps.stop)
 
     def on_call(frame: FrameType, *_: Any) -> None:
         if is_accurate(frame):
             return
         if not is_installed(frame):
-            if "range" not in frame.f_globals:
-                frame.f_globals["range"] = longer_range
-                undo.callback(frame.f_globals.pop, "range")
-                if quad and frame.f_globals.get("quad") is quad:
-                    undo.enter_context(patch.dict(frame.f_globals, quad=_in_pieces(quad, case, done)))
+            done.is_due |= adjust(frame, done.own_loops, undo)
+            if quad and frame.f_globals.get("quad") is quad:
+                undo.enter_context(patch.dict(frame.f_globals, quad=_in_pieces(quad, case, done)))
             return
         settings = frame.f_locals
         if frame.f_code.co_name == "fit":
@@ -76,7 +62,7 @@ def tightened(case: Mapping[str, Any]) -> Iterator[Tightening]:
             undo.callback(settings.update, _tighter(settings, counts, restoring=True))
         elif frame.f_code.co_name == "enet_path":  # scikit-learn's paths take theirs as **params.
             settings = settings.get("params", {})
-            settings.update({"tol": 1.0, "max_iter": _SHORTEST_LOOP} | settings)
+            settings.update({"tol": 1.0, "max_iter": SHORTEST_LOOP} | settings)
         if changes := _tighter(settings, counts):
             settings.update(changes)
             done.solver = True
@@ -89,19 +75,19 @@ def tightened(case: Mapping[str, Any]) -> Iterator[Tightening]:
             undo.enter_context(patch("scipy.integrate.quad", _in_pieces(quad, case, done)))
         with traced_by(on_call):
             yield done
-    done.gave_up |= any("Convergence" in each.category.__name__ for each in warned)
+    done.gave_up |= done.own_loops.gave_up or any("Convergence" in each.category.__name__ for each in warned)
 
 
 def _tighter(settings: MutableMapping[str, Any], counts: Collection[int], *, restoring: bool = False) -> Any:
     """New values for the tolerances and limits, or their present ones. Nothing, unless there is a limit."""
-    limits = [name for name in settings if _LIMITS.fullmatch(name) and name.startswith("max")]
+    limits = [name for name in settings if _LIMITS.fullmatch(name)]
     changes: dict[str, Any] = {
-        name: _TOLERANCE
+        name: TOLERANCE
         for name, value in settings.items()
-        if limits and _TOLERANCES.fullmatch(name) and isinstance(value, float) and value > _TOLERANCE
+        if limits and _TOLERANCES.fullmatch(name) and isinstance(value, float) and value > TOLERANCE
     }
     for name in limits:
-        if type(value := settings[name]) is int and _SHORTEST_LOOP <= value < _ITERATIONS:
+        if type(value := settings[name]) is int and SHORTEST_LOOP <= value < _ITERATIONS:
             changes |= {} if value in counts else {name: _ITERATIONS}
     return {name: settings[name] for name in changes} if restoring else changes
 
@@ -111,7 +97,7 @@ def _accurate(solve: Any, done: Tightening) -> Any:
 
     def accurate_solve(problem: Any, *arguments: Any, **keywords: Any) -> Any:
         if not problem.is_mixed_integer() and problem.is_dcp():
-            for tol in (_TOLERANCE, 1e-9):
+            for tol in (TOLERANCE, 1e-9):
                 with suppress(Exception), traced_by(None):
                     value = solve(problem, "CLARABEL", tol_gap_abs=tol, tol_gap_rel=tol, tol_feas=tol)
                     if problem.status in ("optimal", "infeasible", "unbounded"):

@@ -12,6 +12,8 @@ from typing import Any
 
 import numpy as np
 
+from sparsespec.evaluation.own_loops import may_stop_early
+
 _SOLVERS = ("scipy.optimize", "scipy.integrate", "scipy.sparse.linalg", "sparsefit.solver")
 _ACCURATE = {"numpy", "scipy", "flint", "sparsespec", "sparsecheck", "sparsefit", *sys.stdlib_module_names}
 
@@ -23,6 +25,7 @@ _ITERATIVE_LINES = 2000
 class Watch:
     solver: bool = False
     lines: int = 0
+    may_stop_early: bool = False  # a loop of the author's is ended by what may be a tolerance
     streams: list[Any] = field(default_factory=list)  # a Philox for each generator; None if it cannot count
 
     @property
@@ -63,6 +66,8 @@ def tracing(watch: Watch) -> AbstractContextManager[None]:
         watch.solver |= is_installed(frame)
         if watch.solver:  # Nothing is left to learn, and tracing slows a solver severalfold.
             sys.settrace(None)
+        else:
+            watch.may_stop_early |= may_stop_early(frame.f_code)
         # A generator expression or a comprehension is a sum over the data, however long it runs.
         return None if watch.solver or frame.f_code.co_name.startswith("<") else on_line
 
