@@ -9,6 +9,7 @@ import pytest
 from hypothesis import strategies as st
 from scipy import stats
 from scipy.integrate import quad
+from scipy.linalg import eigvalsh, inv
 from scipy.optimize import minimize_scalar
 
 from sparsecheck.auditing.judging import Judge
@@ -68,6 +69,11 @@ def lasso_score(X, y, solve):
     return abs(X.T @ (y - X @ fit(X, y, solve))).max()
 
 
+def through_singles(X):
+    single = X.astype(float).astype(np.float32)
+    return single @ (inv(single.T @ single) @ single.T @ single)
+
+
 ORTHOGONAL = {"X": np.eye(2), "y": np.array([3, 0.5])}
 COLLINEAR = {"X": np.array([[18, 21], [-41, -47]]), "y": np.array([-38, -21])}
 
@@ -87,6 +93,9 @@ COLLINEAR = {"X": np.array([[18, 21], [-41, -47]]), "y": np.array([-38, -21])}
         (lambda X, y: lasso_score(X, y, cvxpy_lasso) <= 1, COLLINEAR),
         (lambda X, y: lasso_score(X, y, sklearn_lasso) <= 1, COLLINEAR),
         (lambda X, y: lasso_score(X, y, ista) <= 1, COLLINEAR),
+        (lambda V: np.linalg.eigvalsh(V.astype(float) ** 212)[0] >= 0, {"V": np.full((3, 3), 9)}),
+        (lambda V: eigvalsh(V.astype(float) ** 212)[0] >= 0, {"V": np.full((3, 3), 9)}),
+        (lambda X: equal(through_singles(X), X), {"X": COLLINEAR["X"]}),
         (lambda mean: mass(mean) >= 0.5, {"mean": 300.0}),
         (lambda seed, t: frequency(seed, t) <= math.erfc(t / 2**0.5) / 2, {"seed": 0, "t": 0.5}),
         (lambda seed, t: frequency(seed, t) >= math.erfc(t / 2**0.5) / 2, {"seed": 0, "t": 0.5}),
@@ -117,6 +126,8 @@ def test_noise_refutes_nothing(conclusion, case):
         (lambda X, y: ((fit(X, y) != 0) == (y != 0)).all(), ORTHOGONAL, "numerical"),
         (lambda X, y: not fit(X, y).any(), ORTHOGONAL, "numerical"),
         (lambda X, y: not any(entry > 1 for entry in fit(X, y)), ORTHOGONAL, "numerical"),
+        (lambda X: equal(through_singles(X), 1.01 * X), ORTHOGONAL, "numerical"),
+        (lambda X: eigvalsh(X.astype(float) * 1e200)[0] <= 0, ORTHOGONAL, "numerical"),
         (lambda v: np.allclose(v.astype(float), 0), {"v": np.ones(2)}, "numerical"),
         (lambda seed, t: frequency(seed, t) <= 0.25, {"seed": 0, "t": 0.5}, "simulated"),
         (lambda t: frequency(None, t) <= 0.25, {"t": 0.5}, "simulated"),

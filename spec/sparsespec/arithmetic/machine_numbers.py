@@ -14,6 +14,10 @@ from sparsespec.arithmetic.exact import rational
 # operations without cancellation; `sparsespec.evaluation.noise` deals with cancellation.
 FLOAT_RADIUS = 2.0**-40
 
+# Jitter with this seed or a later one is so wide that single precision feels it.
+FIRST_COARSE_SEED = 1000
+_COARSE_RADIUS = 2.0**-17
+
 # A float such as 0.1 or 1/14 is read as the fraction that was meant, if its two terms multiply to less.
 _SIMPLE = 2**24
 
@@ -57,4 +61,5 @@ def note_overflow(*integers: Any) -> None:
 
 def _jitter(magnitude: Any, seed: int) -> float:
     """A factor near 1. It depends on the magnitude alone, so that ties and symmetries survive it."""
-    return 1 + Random(f"{seed} {magnitude}").uniform(-FLOAT_RADIUS, FLOAT_RADIUS) if seed else 1.0
+    radius = FLOAT_RADIUS if abs(seed) < FIRST_COARSE_SEED else _COARSE_RADIUS
+    return 1 + Random(f"{seed} {magnitude}").uniform(-radius, radius) if seed else 1.0

@@ -17,6 +17,7 @@ SOLVER_MARGINS = (1e-2, 1e-3)  # cvxpy's and scikit-learn's default tolerances r
 _CONVERGED_MARGINS = (1e-3, 1e-4)  # where a far smaller tolerance gives the same gap
 # Cancellation magnifies a rounding error by up to the spread of the magnitudes. This is 50 such errors.
 _CANCELLATION = 1e-14
+_ROUNDINGS = 1000  # an eigenvalue of a 30 × 30 matrix can be off by about this many of its entries' roundings
 # Past this spread a side may have cancelled to exactly 0, and a solver's tolerance means nothing.
 TAME_SPREAD = 1e6
 # A formula in scalars may compare tail probabilities. `1 - cdf` is off by 1e-16, and its square by 1e-32, so
@@ -47,6 +48,11 @@ def of_floats(doubts: Doubts, case: Mapping[str, Any], *, with_ints: bool = Fals
         return (share + hidden) * leaf.size + floor
 
     return margin
+
+
+def of_intermediates(rounding: float) -> Margin:
+    """Powers, exponentials and inverses make numbers far larger than the data, and their rounding with them."""
+    return lambda leaf: _ROUNDINGS * rounding
 
 
 def _of_ints(case: Mapping[str, Any]) -> float:

@@ -12,6 +12,7 @@ from fractions import Fraction
 from typing import Any
 
 from sparsespec.arithmetic.comparison import Comparison, Doubts, Truth
+from sparsespec.arithmetic.machine_numbers import FIRST_COARSE_SEED
 from sparsespec.evaluation.margins import (
     NOISY_GAPS,
     SOLVER_MARGINS,
@@ -20,6 +21,7 @@ from sparsespec.evaluation.margins import (
     beyond,
     has_arrays,
     of_floats,
+    of_intermediates,
     of_solver,
 )
 from sparsespec.evaluation.own_loops import Stops
@@ -75,12 +77,14 @@ def confirmed(
     if not numerical:
         return _past_own_tolerance(failure, rerun, case) if watch.may_stop_early else failure
     failure = beyond(failure, doubts, of_floats(doubts, case, with_ints=not watch.streams))
+    if has_arrays(case):
+        failure = beyond(failure, doubts, of_intermediates(watch.rounding))
     if watch.solver and has_arrays(case):  # Most of a solver's failures end here, which saves tightening it.
         failure = beyond(failure, doubts, of_solver(doubts, converged=True))
     if failure.truth is not Truth.FAILS:
         return failure
     failure, margin = _when_tightened(failure, doubts, rerun, watch, case)
-    return _under_jitter(failure, rerun, margin, watch.solver) if failure.truth is Truth.FAILS else failure
+    return _under_jitter(failure, rerun, margin, watch) if failure.truth is Truth.FAILS else failure
 
 
 def _tightened(failure: Comparison, rerun: Rerun, case: Mapping[str, Any]) -> tuple[float, Tightening]:
@@ -142,11 +146,12 @@ def _widest(run: Comparison | None, failure: Comparison) -> float:
     return max((failure.gap if leaf.small is None else leaf.gap for leaf in failing), default=0.0)
 
 
-def _under_jitter(failure: Comparison, rerun: Rerun, margin: Margin, solver: bool) -> Comparison:
-    first, gaps = _widest(failure, failure), [_widest(run, failure) for run in _jittered(rerun)]
+def _under_jitter(failure: Comparison, rerun: Rerun, margin: Margin, watch: Watch) -> Comparison:
+    reruns = _jittered(rerun, FIRST_COARSE_SEED if watch.single_precision else 1)
+    first, gaps = _widest(failure, failure), [_widest(run, failure) for run in reruns]
     if not gaps:
         return _unknown(failure)
-    if _is_steady([first, *gaps]) or (solver and min(gaps) > margin(failure)):
+    if _is_steady([first, *gaps]) or (watch.solver and min(gaps) > margin(failure)):
         return failure
     # A gap that is either there or gone, as that of a rank is, may be real.
     jumps = all(gap == 0 or math.isclose(gap, first, rel_tol=1e-6) for gap in gaps)
@@ -155,10 +160,10 @@ def _under_jitter(failure: Comparison, rerun: Rerun, margin: Margin, solver: boo
     return _tied(failure)
 
 
-def _jittered(rerun: Rerun) -> list[Comparison | None]:
+def _jittered(rerun: Rerun, first_seed: int = 1) -> list[Comparison | None]:
     """Empty if the case is so near the edge of the formula's domain that a rerun leaves it."""
     try:
-        return [rerun(seed)[0] for seed in range(1, _JITTERS + 1)]
+        return [rerun(seed)[0] for seed in range(first_seed, first_seed + _JITTERS)]
     except Exception:
         return []
 

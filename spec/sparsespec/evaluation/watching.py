@@ -26,12 +26,21 @@ class Watch:
     solver: bool = False
     lines: int = 0
     may_stop_early: bool = False  # a loop of the author's is ended by what may be a tolerance
+    rounding: float = 0.0  # the largest unit in the last place of a float array that the author's code held
+    single_precision: bool = False
     streams: list[Any] = field(default_factory=list)  # a Philox for each generator; None if it cannot count
 
     @property
     def draws(self) -> float:
         """About how many random numbers were drawn."""
         return sum(math.inf if s is None else 4 * int(s.state["state"]["counter"][0]) for s in self.streams)
+
+    def see(self, *values: Any) -> None:
+        for value in (each for item in values for each in (item if type(item) is tuple else [item])):
+            if isinstance(value, (np.ndarray, np.float32)) and value.dtype.kind in "fc":
+                sizes, unit = np.abs(np.asarray(value)), float(np.finfo(value.dtype).eps)
+                self.rounding = max(self.rounding, unit * float(sizes[np.isfinite(sizes)].max(initial=0)))
+                self.single_precision |= unit > sys.float_info.epsilon
 
 
 def is_accurate(frame: FrameType) -> bool:
@@ -62,19 +71,32 @@ def traced_by(on_call: Callable[..., Any] | None) -> Iterator[None]:
 def tracing(watch: Watch) -> AbstractContextManager[None]:
     def on_call(frame: FrameType, *_: Any) -> Any:
         if is_accurate(frame):
+            if frame.f_back is None or is_installed(frame.f_back):
+                return None
+            watch.see(*frame.f_locals.values())
+            frame.f_trace_lines = False
+            return in_library
+        if is_installed(frame):
+            watch.solver = True
+            sys.settrace(None)  # Little is left to learn, and tracing slows a solver severalfold.
             return None
-        watch.solver |= is_installed(frame)
-        if watch.solver:  # Nothing is left to learn, and tracing slows a solver severalfold.
-            sys.settrace(None)
-        else:
-            watch.may_stop_early |= may_stop_early(frame.f_code)
+        watch.may_stop_early |= may_stop_early(frame.f_code)
         # A generator expression or a comprehension is a sum over the data, however long it runs.
-        return None if watch.solver or frame.f_code.co_name.startswith("<") else on_line
+        frame.f_trace_lines = not (watch.solver or frame.f_code.co_name.startswith("<"))
+        return in_own_code
 
-    def on_line(*_: Any) -> Any:
-        watch.lines += 1
-        watch.solver |= watch.lines > _ITERATIVE_LINES
-        return on_line
+    def in_library(frame: FrameType, event: str, value: Any) -> Any:
+        watch.see(value)
+        return in_library
+
+    def in_own_code(frame: FrameType, event: str, value: Any) -> Any:
+        if event == "line":
+            watch.lines += 1
+            watch.solver |= watch.lines > _ITERATIVE_LINES
+            frame.f_trace_lines = not watch.solver
+        elif event == "return":
+            watch.see(value, *frame.f_locals.values())
+        return in_own_code
 
     return traced_by(on_call)
 
