@@ -1,12 +1,16 @@
 """What the cases have shown so far."""
 
+import math
 from collections import Counter
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from sparsecheck.auditing.cases import entry_count
 from sparsecheck.auditing.judging import Judge, Ruling
+from sparsecheck.search.nearness import are_measured, distance
 from sparsecheck.search.ranges import Ranges
+from sparsecheck.search.starts import shapes
 from sparsespec.arithmetic.comparison import Comparison, Truth
 from sparsespec.claim import Case
 
@@ -47,6 +51,8 @@ class CaseLog:
         self.best: dict[tuple[str, Origin], float] = {}
         self.refutation: LoggedCase | None = None  # the one with the fewest numbers
         self.needed: dict[str, list[Case]] = {}  # by premise: only it fails, and a conclusion seems to
+        # Of those, for each premise and shape, the case that misses the premise by least, and by how much.
+        self.near_misses: dict[Hashable, tuple[float, Case]] = {}
 
     @property
     def nontrivial(self) -> int:
@@ -103,6 +109,11 @@ class CaseLog:
         if len(unproved) == 1 and ruling.premises[unproved[0]].truth is Truth.FAILS and ruling.broken:
             known = [*self.needed.get(unproved[0], ()), ruling.case]
             self.needed[unproved[0]] = sorted(known, key=entry_count)[:_CANDIDATES]
+            missed = [leaf for leaf in ruling.premises[unproved[0]].leaves if not leaf.holds]
+            if are_measured(missed):
+                kind, miss = (unproved[0], shapes(ruling.case)), sum(map(distance, missed))
+                if miss < self.near_misses.get(kind, (math.inf,))[0]:
+                    self.near_misses[kind] = miss, ruling.case
 
 
 def _shorter(ruling: Ruling, other: LoggedCase) -> bool:

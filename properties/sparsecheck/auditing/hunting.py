@@ -150,7 +150,7 @@ class Hunt:
         deadline = time.process_time() + seconds
         if not self.exhausted:
             self.cut_short |= not self._draw(evaluations, lambda: time.process_time() > deadline, "searched")
-        outside = [case for cases in self.log.needed.values() for case in cases]
+        outside = [case for _, case in self.log.near_misses.values()]
         for conclusion in self.judge.claim.conclusions:
             if self.log.refutation or not self.log.admitted:
                 return

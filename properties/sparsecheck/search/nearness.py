@@ -65,7 +65,7 @@ class NearMisses:
         """For `if guard: statement`."""
         with suppress(Exception):  # A guard often protects a formula from where it is undefined.
             guards = outcome.scope.guards[conclusion]
-            for index in sorted(range(len(guards)), key=lambda index: _distance(guards[index]))[:_MOST_FLIPS]:
+            for index in sorted(range(len(guards)), key=lambda index: distance(guards[index]))[:_MOST_FLIPS]:
                 if gap := falseness(outcome.scope.evaluate(conclusion, flipped=index)[0]):
                     return self.of([guards[index]], outcome, gap)
         return PLATEAU
@@ -81,22 +81,25 @@ class NearMisses:
         self._gaps += [gap] * (len(self._gaps) < _TYPICAL)
         leaves = [leaf for premise in outcome.premises for leaf in premise.leaves]
         rooms = [
-            _distance(leaf) for leaf in leaves if leaf.holds and leaf.strict and leaf.small and leaf.large
+            distance(leaf) for leaf in leaves if leaf.holds and leaf.strict and leaf.small and leaf.large
         ]
         room = min([1, *rooms]) * gap / (gap + _SMALL * statistics.median(self._gaps))
-        return room / (room + sum(map(_distance, missed)))
+        return room / (room + sum(map(distance, missed)))
 
 
 def from_outside(outcome: Outcome, conclusion: Condition) -> Outcome:
     """The roles swapped: the conclusion has to stay false, while the premises are climbed towards.
 
-    That gives a slope where the conclusion has none, as "the support is recovered" has none.
+    That gives a slope where the conclusion has none, as "the support is recovered" has none. Equalities
+    stay premises.
     """
-    failing = [leaf for premise in outcome.premises for leaf in premise.leaves if not leaf.holds]
-    kept = falseness(outcome.conclusion) and are_measured(failing)
-    score = 1 / (1 + sum(map(_distance, failing))) if failing else 2.0
+    leaves = [leaf for premise in outcome.premises for leaf in premise.leaves]
+    equalities = [leaf for leaf in leaves if leaf.residual is not None]
+    failing = [leaf for leaf in leaves if leaf.residual is None and not leaf.holds]
+    kept = Comparison(Truth.HOLDS if falseness(outcome.conclusion) and are_measured(failing) else Truth.FAILS)
+    score = 1 / (1 + sum(map(distance, failing))) if failing else 2.0
     swapped = Comparison(Truth.HOLDS if failing else Truth.FAILS, score, 1.0, score)
-    return replace(outcome, premises=[Comparison(Truth.HOLDS if kept else Truth.FAILS)], conclusion=swapped)
+    return replace(outcome, premises=[kept, *equalities], conclusion=swapped)
 
 
 def are_measured(failing: Iterable[Comparison]) -> bool:
@@ -111,7 +114,7 @@ def falseness(outcome: Comparison | None) -> float:
     return gap if gap > _NOISE else 0.0
 
 
-def _distance(comparison: Comparison) -> float:
+def distance(comparison: Comparison) -> float:
     """The logarithm of the ratio of the sides. Sides of opposite signs are far apart."""
     share = comparison.gap / comparison.size if comparison.size else 0.0
     # An exact tie is often the most that can be had, as when a screening rule meets its own boundary.

@@ -17,6 +17,7 @@ from sparsespec.claim import Case, Claim
 # A change is smooth if it is under _SMALL at the first nudge, or shrinks with the nudge at the second.
 _NUDGES = (2.0**-30, 2.0**-40)
 _SMALL = 1e-6
+_TRIES_OUTSIDE = 6
 # Of the sizes that floats can steer by.
 _RANGE = 1e140
 # How much a field on a plateau is enlarged.
@@ -202,9 +203,7 @@ def _keeping_equalities(
 
     def breaks(motion: Motion) -> bool:
         alone = Space(evaluator, gauge, case, [Field(name, motion, habits, _power_of_two(motion.start), 1.0)])
-        moved = alone.visit(
-            alone.start + alone.parameters(_NUDGES[0] * rng.uniform(0.2, 1, len(alone.start)))
-        )
+        moved = _nudged(alone, _NUDGES[0], rng)
         return moved is None or bool(moved.reading.misses.any())
 
     if gauge.has_equalities and breaks(found[0]):
@@ -231,9 +230,17 @@ def _is_derived(alone: Space) -> bool:
     return moved is None or np.array_equal(moved.outcome.case[name], alone.origin[name])
 
 
+def _nudged(space: Space, size: float, rng: np.random.Generator) -> Visit | None:
+    """Outside the premises a start is often false by a tie, which only some nudges break the right way."""
+    for turn in range(_TRIES_OUTSIDE if space.evaluator.looks_outside else 1):
+        steps = size * rng.uniform(-1 if turn else 0.2, 1, len(space.start))
+        if len(steps) and (visit := space.visit(space.start + space.parameters(steps))):
+            return visit
+    return None
+
+
 def _change(space: Space, before: Reading, size: float, rng: np.random.Generator) -> float:
-    nudge = space.parameters(size * rng.uniform(0.2, 1, len(space.start)))
-    after = space.visit(space.start + nudge) if len(nudge) else None
+    after = _nudged(space, size, rng)
     if after is None:
         return np.inf
     changes = [

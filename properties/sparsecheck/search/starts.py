@@ -46,6 +46,10 @@ def small_starts(cases: Sequence[tuple[Case, Comparison]], rng: np.random.Genera
     return _varied(sorted(shuffled, key=_cost))[:_MOST_STARTS]
 
 
+def shapes(case: Case) -> tuple[tuple[int, ...], ...]:
+    return tuple(np.shape(value) for value in case.values() if quantity(value))
+
+
 def _cost(case: Case) -> float:
     """The evaluations that one gradient takes."""
     return weight(case) * sum(int(np.size(value)) for value in case.values() if quantity(value))
@@ -56,9 +60,8 @@ def _varied(cases: Sequence[Case]) -> list[Case]:
     seen: Counter[object] = Counter()
 
     def repeats(case: Case) -> int:
-        shape = tuple(np.shape(value) for value in case.values() if quantity(value))
-        seen[shape] += 1
-        return seen[shape]
+        seen[shapes(case)] += 1
+        return seen[shapes(case)]
 
     return sorted(cases, key=repeats)
 
