@@ -30,6 +30,7 @@ from sparsespec.arithmetic.real import Real, working_precision
 from sparsespec.evaluation import margins, noise
 from sparsespec.evaluation.enclosing import enclosures_in
 from sparsespec.evaluation.sides import with_sides
+from sparsespec.evaluation.watching import while_exact
 
 Case = Mapping[str, Any]
 Constants = Mapping[str, Real]
@@ -112,7 +113,9 @@ class Scope:
         Unless `thorough`, a tie is not sharpened and a wide failure is taken as it comes.
         """
         if margins.has_arrays(self._case):
-            return self._decide(condition, thorough)
+            outcome = self._decide(condition, thorough)
+            accused = thorough and outcome is not None and outcome.rounded and not outcome.holds
+            return self._without_floats(condition, outcome) if accused else outcome
         try:
             outcome = self._decide(condition, thorough)
         except (ArithmeticError, ValueError):  # Floats overflowed, or a logarithm met an underflow.
@@ -123,6 +126,17 @@ class Scope:
             return outcome
         enclosed = self._enclosed(condition, thorough)
         return outcome if enclosed is None else enclosed
+
+    def _without_floats(self, condition: Condition, failure: Comparison | None) -> Comparison | None:
+        """The failure, unless it goes away when `float` and `astype(float)` leave the numbers exact."""
+        functions = [condition, *self._claim.definitions]
+        with suppress(Exception), enclosures_in(functions, on_arrays=True), while_exact():
+            outcome, doubts = self._fresh().evaluate(condition)
+            if not (doubts.floated or doubts.inexact or doubts.guessed) and (
+                outcome is None or outcome.holds
+            ):
+                return None if outcome is None else replace(outcome, rounded=True)
+        return failure
 
     def _enclosed(self, condition: Condition, thorough: bool) -> Comparison | None:
         """The outcome with enclosures in place of `float`, `math` and SciPy, if that settles it."""

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -14,6 +14,8 @@ from hypothesis import seed as seeded
 from hypothesis.errors import Flaky, Unsatisfiable
 from hypothesis.strategies import SearchStrategy
 
+from sparsecheck.core.time_limits import OutOfTime, time_limit
+
 
 class Enough(BaseException):
     """Ends a run at once. Hypothesis lets anything pass that is not an `Exception`."""
@@ -24,14 +26,21 @@ class _Failing(Exception):
 
 
 def generate(
-    strategy: SearchStrategy[Any], fails: Callable[[Any], bool], *, seed: int, examples: int
+    strategy: SearchStrategy[Any],
+    fails: Callable[[Any], bool],
+    *,
+    seed: int,
+    examples: int,
+    patience: float | None = None,
 ) -> bool:
     """Call `fails` on each example, and shrink the first for which it is true. It may call `target`.
 
-    The answer is whether Hypothesis came to an end by itself, without `Enough`.
+    The answer is whether Hypothesis came to an end by itself, without `Enough`. It is taken to have
+    when it brings no example for `patience` CPU seconds, as `target` can walk among old ones for minutes.
     """
     _show_our_literals()
-    errors: list[Exception] = []
+    errors: list[BaseException] = []
+    waiting = ExitStack()
 
     @seeded(seed)
     @settings(
@@ -46,16 +55,18 @@ def generate(
     )
     @given(strategy)
     def test(example: Any) -> None:
+        waiting.close()
         try:
             failing = fails(example)
-        except Exception as error:
+        except (Exception, OutOfTime) as error:
             errors.append(error)
             raise Enough from error
         if failing:
             raise _Failing
+        waiting.enter_context(time_limit(patience, cpu=True))
 
     with suppress(Enough):
-        with suppress(_Failing, Flaky, Unsatisfiable):
+        with suppress(_Failing, Flaky, Unsatisfiable, OutOfTime), waiting:
             test()
         return True
     if errors:

@@ -46,6 +46,8 @@ _SHRINK_CALLS = 1500
 
 # CPU seconds, at normal effort, after which a slow claim's stage of search or shrinking is cut short.
 _STAGE_SECONDS = 15
+# CPU seconds that Hypothesis's `target` may take to bring its next case.
+_PATIENCE = 2
 
 
 @dataclass(frozen=True)
@@ -221,7 +223,8 @@ class Hunt:
 
         with blaming(f"{self.judge.label}, while generating cases", self.judge.property.cases):
             strategy = self.judge.property.strategy(self.judge.constants)
-            ended = generate(strategy, fails, seed=int(self._rng.integers(2**32)), examples=examples)
+            seed, patience = int(self._rng.integers(2**32)), _PATIENCE if stage == "searched" else None
+            ended = generate(strategy, fails, seed=seed, examples=examples, patience=patience)
         if shrinking is not None:
             small = shrinking.last if ended else shrinking.smallest
             if self.log.refutation and small.refutes:

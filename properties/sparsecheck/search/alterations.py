@@ -22,6 +22,7 @@ _LARGEST_COUNT = 10**12
 _MOST_ENTRIES = 600
 _GROWING = 0.06  # the share of changes that lengthen an axis
 _LEAPING = 0.25  # the share of a number's changes that cross orders of magnitude
+_LEVELLING = 0.05  # the share of an array's changes that give its entries one size
 _ATTEMPTS = 20
 
 
@@ -213,6 +214,8 @@ def _moved(number: Fraction, size: float, rng: Generator) -> Fraction:
 
 def _changed_array(value: Exact, habits: Habits, rng: Generator, *, free: bool) -> Exact:
     symmetric = value.ndim == 2 and len(value) == value.shape[1] and bool((value == value.T).all())
+    if rng.random() < _LEVELLING:
+        return _levelled(value, rng, keep_diagonal=symmetric)
     if habits.identities and rng.random() < (0.2 if symmetric and len(habits.identities) == 1 else 0.6):
         return _along_a_motion(value, rng)
     changed = _CHANGES[int(rng.integers(len(_CHANGES)))](value.copy(), _peak(value) or 1.0, rng)
@@ -230,6 +233,18 @@ def _along_a_motion(value: Exact, rng: Generator) -> Exact:
         return motion.build(_entry(motion.start.copy(), _peak(motion.start) or 1.0, rng))
     except ZeroDivisionError:
         return value
+
+
+def _levelled(value: Exact, rng: Generator, *, keep_diagonal: bool) -> Exact:
+    """Flat vectors and equal correlations are the extreme cases of many inequalities."""
+    movable = ~np.eye(len(value), dtype=bool) if keep_diagonal else np.ones(value.shape, bool)
+    level = short((_peak(value[movable]) or 1.0) * rng.choice([1, rng.uniform(0.3, 3)]), 2)
+    if (
+        keep_diagonal and len(value) > 1 and rng.random() < 0.3
+    ):  # That of a regular simplex is the most negative.
+        return np.where(movable, -value.diagonal().min() / (len(value) - 1), value)
+    signs = [np.sign(value), 1, -1][rng.integers(3)]
+    return np.where(movable, signs * level, value)
 
 
 def _spiked(value: Exact, rng: Generator) -> Exact:

@@ -55,6 +55,8 @@ class Array(np.ndarray[Any, Any]):
         )
 
     def astype(self, *arguments: Any, **keywords: Any) -> Any:
+        if arguments and arguments[0] is real:  # It stands in for `float`.
+            return self.copy()
         return _wrapped(self.view(np.ndarray).astype(*arguments, **keywords))
 
     def rationals(self) -> Any:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from sparsespec.arithmetic.array import at_most, entrywise, equal
-from sparsespec.arithmetic.comparison import Comparison, guard
+from sparsespec.arithmetic.comparison import Comparison, Truth, current_doubts, guard
 from sparsespec.arithmetic.real import Real
 
 _NUMBERS = (Real, int, float, Fraction, np.integer, np.floating)
@@ -68,6 +68,27 @@ def _test(left: Any, name: str, right: Any) -> Any:
     return guard(replace(outcome, parts=())) if isinstance(outcome, Comparison) else outcome
 
 
+def _mask(left: Any, name: str, right: Any) -> Any:
+    """A comparison of float arrays, with each entry kept as a guard, as those of exact arrays are."""
+    mask, doubts = getattr(operator, name)(left, right), current_doubts()
+    if type(mask) is not np.ndarray or mask.size > _MOST_PAIRS or not _are_floats(left, right):
+        return mask
+    about_sign = any(not np.ndim(side) and side == 0 for side in (left, right))
+    pairs = np.broadcast(right, left) if name in ("ge", "gt") else np.broadcast(left, right)
+    for place, (small, large) in enumerate(pairs):
+        truth = Truth.HOLDS if mask.flat[place] else Truth.FAILS
+        doubts.guards.append(
+            Comparison(truth, float(small), float(large), rounded=True, about_sign=about_sign)
+        )
+        mask.flat[place] ^= doubts.flipped == len(doubts.guards) - 1
+    return mask
+
+
+def _are_floats(*sides: Any) -> bool:
+    plain = all(type(side) in (np.ndarray, np.float64, float, int) for side in sides)
+    return plain and np.result_type(*sides) == np.float64
+
+
 def _both(*thunks: Callable[[], Any]) -> list[Any]:
     """The operands of `and`, or the items of `all`, as far as the first that is false."""
 
@@ -97,4 +118,4 @@ def _close(function: Any, left: Any, right: Any, *arguments: Any, **keywords: An
     return _compare(left, "eq", right)
 
 
-CALLS = {"compare": _compare, "both": _both, "test": _test, "close": _close, "none": _none}
+CALLS = {"compare": _compare, "both": _both, "test": _test, "close": _close, "none": _none, "mask": _mask}

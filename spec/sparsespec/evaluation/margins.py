@@ -17,7 +17,7 @@ SOLVER_MARGINS = (1e-2, 1e-3)  # cvxpy's and scikit-learn's default tolerances r
 _CONVERGED_MARGINS = (1e-3, 1e-4)  # where a far smaller tolerance gives the same gap
 # Cancellation magnifies a rounding error by up to the spread of the magnitudes. This is 50 such errors.
 _CANCELLATION = 1e-14
-_ROUNDINGS = 1000  # an eigenvalue of a 30 × 30 matrix can be off by about this many of its entries' roundings
+ROUNDINGS = 1000  # an eigenvalue of a 30 × 30 matrix can be off by about this many of its entries' roundings
 # Past this spread a side may have cancelled to exactly 0, and a solver's tolerance means nothing.
 TAME_SPREAD = 1e6
 # A formula in scalars may compare tail probabilities. `1 - cdf` is off by 1e-16, and its square by 1e-32, so
@@ -51,8 +51,8 @@ def of_floats(doubts: Doubts, case: Mapping[str, Any], *, with_ints: bool = Fals
 
 
 def of_intermediates(rounding: float) -> Margin:
-    """Powers, exponentials and inverses make numbers far larger than the data, and their rounding with them."""
-    return lambda leaf: _ROUNDINGS * rounding
+    """Powers and inverses make numbers far larger than the data, and their rounding with them."""
+    return lambda leaf: ROUNDINGS * rounding
 
 
 def _of_ints(case: Mapping[str, Any]) -> float:
@@ -83,9 +83,16 @@ def beyond(failure: Comparison, doubts: Doubts, margin: Margin) -> Comparison:
     leaves = list(map(judged, failure.leaves))
     suspicion = max(leaf.suspicion for leaf in leaves)
     outcome = replace(conjunction(leaves), suspicion=suspicion, rounded=True)
-    if outcome.truth is Truth.FAILS and any(0 < each.gap <= margin(each) for each in doubts.guards):
+    if outcome.truth is Truth.FAILS and any(_is_shaky(each, margin) for each in doubts.guards):
         return replace(outcome, truth=Truth.UNKNOWN, ratio=None)
     return outcome
+
+
+def _is_shaky(guard: Comparison, margin: Margin) -> bool:
+    """Whether noise could have turned it. A threshold that is far above the other side is there for noise."""
+    low, high = sorted((abs(guard.small or 0), abs(guard.large or 0)))
+    is_threshold = guard.rounded and not guard.about_sign and low < high / 10
+    return 0 < guard.gap <= margin(guard) and not is_threshold
 
 
 def against_solver_noise(outcome: Comparison, case: Mapping[str, Any]) -> Comparison:

@@ -36,6 +36,7 @@ _PAST_TOLERANCE = 1e-5  # a tolerance on a square leaves its square root
 _MOST_RERUNS = 3  # each may call functions of the author's that the one before did not
 
 _JITTERS = 12
+_ROUNDS_FOR_COUNTS = 4
 _STEADY = 1.1  # a real gap moves by a sliver of itself under jitter; one made of rounding, by about itself
 
 _RESEEDINGS = 24
@@ -77,6 +78,8 @@ def confirmed(
     if not numerical:
         return _past_own_tolerance(failure, rerun, case) if watch.may_stop_early else failure
     failure = beyond(failure, doubts, of_floats(doubts, case, with_ints=not watch.streams))
+    if watch.ill_conditioned:
+        return _unknown(failure)
     if has_arrays(case):
         failure = beyond(failure, doubts, of_intermediates(watch.rounding))
     if watch.solver and has_arrays(case):  # Most of a solver's failures end here, which saves tightening it.
@@ -147,11 +150,19 @@ def _widest(run: Comparison | None, failure: Comparison) -> float:
 
 
 def _under_jitter(failure: Comparison, rerun: Rerun, margin: Margin, watch: Watch) -> Comparison:
-    reruns = _jittered(rerun, FIRST_COARSE_SEED if watch.single_precision else 1)
-    first, gaps = _widest(failure, failure), [_widest(run, failure) for run in reruns]
-    if not gaps:
-        return _unknown(failure)
-    if _is_steady([first, *gaps]) or (watch.solver and min(gaps) > margin(failure)):
+    # A count of signs is off by a whole unit when a rounded 0 has one, which may happen 12 times running.
+    is_count = watch.has_dust and any(side and side % 1 == 0 for side in (failure.small, failure.large))
+    first_seed = FIRST_COARSE_SEED if watch.single_precision else 1
+    first, gaps = _widest(failure, failure), []
+    for start in range(first_seed, first_seed + _JITTERS * (_ROUNDS_FOR_COUNTS if is_count else 1), _JITTERS):
+        if not (reruns := _jittered(rerun, start)):
+            return _unknown(failure)
+        gaps += [_widest(run, failure) for run in reruns]
+        if not (
+            _is_steady([first, *gaps]) or (watch.solver and not is_count and min(gaps) > margin(failure))
+        ):
+            break
+    else:
         return failure
     # A gap that is either there or gone, as that of a rank is, may be real.
     jumps = all(gap == 0 or math.isclose(gap, first, rel_tol=1e-6) for gap in gaps)

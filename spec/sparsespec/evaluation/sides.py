@@ -87,7 +87,7 @@ class _Rewriter(ast.NodeTransformer):
     def rewritten(self) -> Any:
         body = self._function.body
         self._function.body = list(map(self.visit, body)) if isinstance(body, list) else self._answer(body)
-        return self._function
+        return _Masks().generic_visit(self._function)
 
     def visit(self, node: Any) -> Any:
         match node:
@@ -173,6 +173,19 @@ class _Rewriter(ast.NodeTransformer):
             case ast.UnaryOp(op=ast.Not()):
                 node.operand = self._test(node.operand)
         return node
+
+
+class _Masks(ast.NodeTransformer):
+    """Rewrites the comparisons that are left, except in loops, which may be a solver's."""
+
+    def visit(self, node: Any) -> Any:
+        match node:
+            case ast.FunctionDef() | ast.ClassDef() | ast.For() | ast.While() | ast.arguments():
+                return node
+            case ast.Compare(ops=[op], comparators=[right]) if type(op) in _NEGATIONS:
+                name = ast.Constant(_OPERATORS[type(op)])
+                return _call("mask", node, self.visit(node.left), name, self.visit(right))
+        return self.generic_visit(node)
 
 
 def _call(helper: str, place: Any, *arguments: Any) -> Any:

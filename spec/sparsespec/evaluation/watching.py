@@ -4,14 +4,17 @@ import gc
 import math
 import random
 import sys
+import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from types import FrameType
 from typing import Any
 
 import numpy as np
 
+from sparsespec.arithmetic.comparison import current_doubts
+from sparsespec.evaluation.margins import ROUNDINGS
 from sparsespec.evaluation.own_loops import may_stop_early
 
 _SOLVERS = ("scipy.optimize", "scipy.integrate", "scipy.sparse.linalg", "sparsefit.solver")
@@ -19,6 +22,13 @@ _ACCURATE = {"numpy", "scipy", "flint", "sparsespec", "sparsecheck", "sparsefit"
 
 # The author's own code is taken for an iterative solver once it has run this many lines.
 _ITERATIVE_LINES = 2000
+
+# These take a small singular value for 0. One below this share of the largest has a square that is too small.
+_CUTTING_OFF = {"matrix_rank", "pinv", "pinvh", "lstsq", "null_space", "orth"}
+_NEAR_THE_CUT = 1e-4
+
+# The fractions in an iteration can double in length with each step.
+_EXACT_SECONDS = 1
 
 
 @dataclass
@@ -28,6 +38,8 @@ class Watch:
     may_stop_early: bool = False  # a loop of the author's is ended by what may be a tolerance
     rounding: float = 0.0  # the largest unit in the last place of a float array that the author's code held
     single_precision: bool = False
+    has_dust: bool = False  # such an array had an entry that may be a rounded 0
+    ill_conditioned: bool = False  # a rank was taken of a matrix that nearly has a lower one
     streams: list[Any] = field(default_factory=list)  # a Philox for each generator; None if it cannot count
 
     @property
@@ -41,6 +53,15 @@ class Watch:
                 sizes, unit = np.abs(np.asarray(value)), float(np.finfo(value.dtype).eps)
                 self.rounding = max(self.rounding, unit * float(sizes[np.isfinite(sizes)].max(initial=0)))
                 self.single_precision |= unit > sys.float_info.epsilon
+                self.has_dust |= bool(((sizes > 0) & (sizes < ROUNDINGS * self.rounding)).any())
+
+    def see_rank_of(self, *values: Any) -> None:
+        for value in values:
+            if type(value) is np.ndarray and value.dtype.kind == "f" and value.ndim == 2 and value.any():
+                with suppress(np.linalg.LinAlgError):
+                    shares = np.linalg.svd(value, compute_uv=False) / np.linalg.norm(value, 2)
+                    noise = max(value.shape) * np.finfo(value.dtype).eps
+                    self.ill_conditioned |= bool(((noise < shares) & (shares < _NEAR_THE_CUT)).any())
 
 
 def is_accurate(frame: FrameType) -> bool:
@@ -70,16 +91,15 @@ def traced_by(on_call: Callable[..., Any] | None) -> Iterator[None]:
 
 def tracing(watch: Watch) -> AbstractContextManager[None]:
     def on_call(frame: FrameType, *_: Any) -> Any:
-        if is_accurate(frame):
+        if is_installed(frame):
+            watch.solver = watch.solver or not is_accurate(frame)
             if frame.f_back is None or is_installed(frame.f_back):
                 return None
             watch.see(*frame.f_locals.values())
+            if frame.f_code.co_name in _CUTTING_OFF:
+                watch.see_rank_of(*frame.f_locals.values())
             frame.f_trace_lines = False
             return in_library
-        if is_installed(frame):
-            watch.solver = True
-            sys.settrace(None)  # Little is left to learn, and tracing slows a solver severalfold.
-            return None
         watch.may_stop_early |= may_stop_early(frame.f_code)
         # A generator expression or a comprehension is a sum over the data, however long it runs.
         frame.f_trace_lines = not (watch.solver or frame.f_code.co_name.startswith("<"))
@@ -97,6 +117,19 @@ def tracing(watch: Watch) -> AbstractContextManager[None]:
         elif event == "return":
             watch.see(value, *frame.f_locals.values())
         return in_own_code
+
+    return traced_by(on_call)
+
+
+def while_exact() -> AbstractContextManager[None]:
+    """End an evaluation with an error once a number has become a float, or once it has taken too long."""
+    deadline = time.process_time() + _EXACT_SECONDS
+
+    def on_call(frame: FrameType, *_: Any) -> None:
+        # Our own functions must be able to clean up, so only the author's calls are interrupted.
+        is_authors = frame.f_back is not None and not is_installed(frame.f_back)
+        if is_authors and (current_doubts().floated or time.process_time() > deadline):
+            raise ArithmeticError("the claim cannot be evaluated in exact numbers")
 
     return traced_by(on_call)
 
