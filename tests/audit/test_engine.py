@@ -2,6 +2,7 @@
 
 import json
 import math
+import time
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
@@ -13,6 +14,7 @@ from hypothesis import strategies as st
 
 from sparsecheck.auditing import Property, Sharp, Without, as_test, audit, fit_rate, replay_claim
 from sparsecheck.auditing.cases import as_case, decode, encode, fingerprint, show
+from sparsecheck.auditing.generation import generate
 from sparsecheck.errors import InputError
 from sparsecheck.runner import Run
 from sparsespec import at_most, equal, log, norm1, norm2
@@ -300,3 +302,21 @@ def test_replay_judges_the_case_and_not_what_the_file_says():
 def test_a_damaged_record_is_refused_by_name(changes):
     with pytest.raises(InputError, match=r"found\.json"):
         replay_claim({**RECORD, **changes}, Path("found.json"))
+
+
+def test_generation_ends_when_hypothesis_stalls_but_not_when_a_case_is_slow():
+    seen = []
+
+    def stall(x):
+        while len(seen) == 3:
+            pass
+        return x
+
+    def slow(x):
+        until = time.process_time() + 0.3 * (len(seen) == 1)
+        while time.process_time() < until:
+            pass
+        seen.append(x)
+
+    assert generate(st.integers().map(stall), slow, seed=0, examples=10, patience=0.2)
+    assert len(seen) == 3

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from scipy.integrate import quad
 from scipy.linalg import eigvalsh, inv
-from scipy.optimize import minimize_scalar
+from scipy.optimize import linprog, minimize_scalar
 
 from sparsecheck.auditing.judging import Judge
 from sparsespec import at_most, equal, exp
@@ -74,6 +74,20 @@ def through_singles(X):
     return single @ (inv(single.T @ single) @ single.T @ single)
 
 
+def residuals(X, y):
+    """All are 0 in theory."""
+    X, y = np.asarray(X, float), np.asarray(y, float)
+    return y - X @ linprog(np.zeros(len(y)), A_eq=X, b_eq=y, bounds=(None, None)).x
+
+
+def negative_residuals(X, y):
+    return np.sum(residuals(X, y) < 0)
+
+
+rank = np.linalg.matrix_rank
+
+NEARLY_SINGULAR = {"A": np.array([[0, 1], [1e-8, 1]])}
+INTERPOLATED = {"X": np.random.default_rng(0).integers(1, 30, (20, 20)), "y": np.arange(20.0)}
 ORTHOGONAL = {"X": np.eye(2), "y": np.array([3, 0.5])}
 COLLINEAR = {"X": np.array([[18, 21], [-41, -47]]), "y": np.array([-38, -21])}
 
@@ -95,6 +109,10 @@ COLLINEAR = {"X": np.array([[18, 21], [-41, -47]]), "y": np.array([-38, -21])}
         (lambda X, y: lasso_score(X, y, ista) <= 1, COLLINEAR),
         (lambda V: np.linalg.eigvalsh(V.astype(float) ** 212)[0] >= 0, {"V": np.full((3, 3), 9)}),
         (lambda V: eigvalsh(V.astype(float) ** 212)[0] >= 0, {"V": np.full((3, 3), 9)}),
+        (lambda A: rank(A.astype(float).T @ A.astype(float)) == rank(A.astype(float)), NEARLY_SINGULAR),
+        (lambda A: rank(np.asarray(A.T @ A, float)) == rank(np.asarray(A, float)), NEARLY_SINGULAR),
+        (lambda X, y: np.sum(residuals(X, y) < 0) <= 0, INTERPOLATED),
+        (lambda X, y: negative_residuals(X, y) <= 0, INTERPOLATED),
         (lambda X: equal(through_singles(X), X), {"X": COLLINEAR["X"]}),
         (lambda mean: mass(mean) >= 0.5, {"mean": 300.0}),
         (lambda seed, t: frequency(seed, t) <= math.erfc(t / 2**0.5) / 2, {"seed": 0, "t": 0.5}),
@@ -128,6 +146,9 @@ def test_noise_refutes_nothing(conclusion, case):
         (lambda X, y: not any(entry > 1 for entry in fit(X, y)), ORTHOGONAL, "numerical"),
         (lambda X: equal(through_singles(X), 1.01 * X), ORTHOGONAL, "numerical"),
         (lambda X: eigvalsh(X.astype(float) * 1e200)[0] <= 0, ORTHOGONAL, "numerical"),
+        (lambda X: rank(np.asarray(X, float)) <= 1, ORTHOGONAL, "numerical"),
+        (lambda X, y: np.sum(fit(X, y) > 0) <= 0, ORTHOGONAL, "numerical"),
+        (lambda X, y: np.sum(abs(fit(X, y, cvxpy_lasso)) > 1e-6) <= 0, ORTHOGONAL, "numerical"),
         (lambda v: np.allclose(v.astype(float), 0), {"v": np.ones(2)}, "numerical"),
         (lambda seed, t: frequency(seed, t) <= 0.25, {"seed": 0, "t": 0.5}, "simulated"),
         (lambda t: frequency(None, t) <= 0.25, {"t": 0.5}, "simulated"),
@@ -138,6 +159,22 @@ def test_noise_refutes_nothing(conclusion, case):
 def test_a_real_failure_stands_and_is_labelled(conclusion, case, evidence):
     found = ruling(conclusion, **case)
     assert (found.refutes, found.evidence) == (True, evidence)
+
+
+def test_a_failure_that_exact_numbers_remove_counts_as_a_case_that_held():
+    found = ruling(lambda A: rank(A.astype(float).T @ A.astype(float)) == 2, **NEARLY_SINGULAR)
+    assert (found.decided, found.refutes, found.evidence) == (True, False, "numerical")
+
+
+def test_an_iteration_whose_fractions_explode_is_not_finished_in_exact_numbers(monkeypatch):
+    def root(v):
+        x = v = v.astype(float)
+        for _ in range(40):
+            x = (x + v / x) / 2
+        return x
+
+    monkeypatch.setattr("sparsespec.evaluation.watching._EXACT_SECONDS", 0.05)
+    assert ruling(lambda v: root(v) <= 1, v=np.array([2, 3])).refutes
 
 
 def test_a_garbage_collection_is_not_taken_for_a_solver():

@@ -81,6 +81,26 @@ def entry_by_entry(target):
     return x[0]
 
 
+def converged(x, old, tol=1e-3):
+    return abs(x - old) < tol
+
+
+def asking_a_helper(target):
+    x, old = 0, 1
+    while not converged(x, old):
+        x, old = step(x, target), x
+    return x
+
+
+def with_a_low_limit(target):
+    x = 0
+    for _ in range(30):
+        x, old = step(x, target), x
+        if converged(x, old):
+            break
+    return x
+
+
 @functools.singledispatch
 def decorated_and_nested(target):
     def run(x):
@@ -106,6 +126,7 @@ class Solver:
 SOLVERS = [
     *(while_it_moves, with_a_break, with_a_return, with_a_flag, with_a_flag_set_under_an_if),
     *(with_a_counter, until_close, entry_by_entry, decorated_and_nested, Solver().solve),
+    *(asking_a_helper, with_a_low_limit),
 ]
 
 

@@ -9,10 +9,11 @@ import pytest
 from hypothesis import strategies as st
 
 from sparsecheck.auditing import audit
-from sparsecheck.search.evaluator import Spent
+from sparsecheck.search.alterations import Alterations
+from sparsecheck.search.evaluator import Evaluator, Quest, Spent
 from sparsecheck.search.evolving import Evolution
-from sparsecheck.search.nearness import nearness
-from sparsespec import at_most, log, norm2
+from sparsecheck.search.nearness import NearMisses, nearness
+from sparsespec import at_most, coherence, equal, log, norm2
 from tests.audit.toys import outcome, quickly, toy
 
 
@@ -106,3 +107,54 @@ def test_a_tail_bound_is_followed_by_its_exponent():
     assert list(map(nearness_at, sizes)) == sorted(map(nearness_at, sizes), reverse=True)
     by_exponents = [nearness_at(n, by_exponents=True) for n in sizes]
     assert 0 < by_exponents[0] < by_exponents[1] < by_exponents[2] < 1
+
+
+def test_an_equality_among_the_premises_is_kept_on_the_way_in():
+    """Three unit vectors in the plane are dependent, and can have a coherence as low as 1/2."""
+
+    def unit(X):
+        return equal((X * X).sum(axis=0), 1)
+
+    def incoherent(X):
+        return coherence(X.T @ X) < 0.502
+
+    def independent(X):
+        return np.linalg.matrix_rank(X) == X.shape[1]
+
+    def on_the_circle(turns):
+        return np.array([[(1 - t * t) / (1 + t * t), 2 * t / (1 + t * t)] for t in turns]).T
+
+    turns = st.integers(0, 10**6).map(lambda n: np.random.default_rng(n).integers(-20, 21, 2 + n % 2))
+    cases = st.builds(dict, X=turns.map(lambda each: on_the_circle([Fraction(int(t), 9) for t in each])))
+    claim = toy(independent, premises=[unit, incoherent], cases=cases, search=600, required=5)
+    assert audit(claim).results[0].figures["outcome"] == "refuted"
+
+
+@pytest.mark.parametrize(("shuns_boundaries", "prefers_the_boundary"), [(False, True), (True, False)])
+def test_a_mask_of_floats_scores_a_near_miss(shuns_boundaries, prefers_the_boundary):
+    """The rule is tight for a dull reason as `low` nears `high`."""
+
+    def ordered(high, low):
+        return low <= high
+
+    def safe(v, high, low):
+        v, high, low = v.astype(float), float(high), float(low)
+        dropped = abs(v) < high - 1.5 * (high - low)
+        return equal(np.maximum(abs(v) - low, 0)[dropped], 0) if dropped.any() else None
+
+    def score(low):
+        evaluator = Evaluator(Quest(toy(safe, premises=[ordered]).claim, safe), seconds=60)
+        evaluator.stand_in = NearMisses(shuns_boundaries=shuns_boundaries).as_ratio
+        return evaluator({"v": np.array([1.0]), "high": 1.0, "low": low}).conclusion.ratio
+
+    assert (score(0.999) > 0.99) == prefers_the_boundary
+    assert 0 < score(0.8) < 0.9
+
+
+def test_a_levelled_start_is_a_matrix_of_equal_correlations():
+    rng = np.random.default_rng(0)
+    cases = [{"G": np.corrcoef(rng.normal(size=(4, 30))).round(2)} for _ in range(30)]
+    alterations = Alterations(toy(lambda G: True).claim, cases, frozenset())
+    starts = filter(None, (alterations.far_from(cases[0], rng) for _ in range(200)))
+    correlations = [set(start["G"][np.triu_indices(4, 1)]) for start in starts]
+    assert {Fraction(-33, 100)} in correlations

@@ -22,7 +22,7 @@ _LARGEST_COUNT = 10**12
 _MOST_ENTRIES = 600
 _GROWING = 0.06  # the share of changes that lengthen an axis
 _LEAPING = 0.25  # the share of a number's changes that cross orders of magnitude
-_LEVELLING = 0.05  # the share of an array's changes that give its entries one size
+_LEVELLED_STARTS = 0.15
 _ATTEMPTS = 20
 
 
@@ -59,10 +59,18 @@ class Alterations:
         return None
 
     def far_from(self, case: Case, rng: Generator) -> Case | None:
-        """The case with some of the numbers that premises speak of moved by orders of magnitude."""
+        """The case with some of the numbers that premises speak of moved by orders of magnitude.
+
+        Or, now and then, with an array levelled.
+        """
         if free := [name for name in self.movable(case) if name in self._free]:
             name = free[rng.integers(len(free))]
             return {**case, name: _wild(case[name], rng)}
+        arrays = [name for name in self.movable(case) if isinstance(case[name], np.ndarray)]
+        if arrays and rng.random() < _LEVELLED_STARTS:
+            name = arrays[rng.integers(len(arrays))]
+            changed = {name: _levelled(fractions(case[name]), rng)}
+            return {**case, **changed} if self.allows(case, changed) else None
         names = [
             name for name in self.movable(case) if name in self._mentioned and not _is_sequence(case[name])
         ]
@@ -213,9 +221,7 @@ def _moved(number: Fraction, size: float, rng: Generator) -> Fraction:
 
 
 def _changed_array(value: Exact, habits: Habits, rng: Generator, *, free: bool) -> Exact:
-    symmetric = value.ndim == 2 and len(value) == value.shape[1] and bool((value == value.T).all())
-    if rng.random() < _LEVELLING:
-        return _levelled(value, rng, keep_diagonal=symmetric)
+    symmetric = _is_symmetric(value)
     if habits.identities and rng.random() < (0.2 if symmetric and len(habits.identities) == 1 else 0.6):
         return _along_a_motion(value, rng)
     changed = _CHANGES[int(rng.integers(len(_CHANGES)))](value.copy(), _peak(value) or 1.0, rng)
@@ -235,16 +241,18 @@ def _along_a_motion(value: Exact, rng: Generator) -> Exact:
         return value
 
 
-def _levelled(value: Exact, rng: Generator, *, keep_diagonal: bool) -> Exact:
-    """Flat vectors and equal correlations are the extreme cases of many inequalities."""
-    movable = ~np.eye(len(value), dtype=bool) if keep_diagonal else np.ones(value.shape, bool)
+def _is_symmetric(value: Exact) -> bool:
+    return value.ndim == 2 and len(value) == value.shape[1] and bool((value == value.T).all())
+
+
+def _levelled(value: Exact, rng: Generator) -> Exact:
+    """Entries of one size. Flat vectors and equal correlations are the extreme cases of many inequalities."""
+    keeps_diagonal = _is_symmetric(value) and len(value) > 1
+    movable = ~np.eye(len(value), dtype=bool) if keeps_diagonal else np.ones(value.shape, bool)
+    if keeps_diagonal and rng.random() < 0.3:  # Just short of a regular simplex, which is singular.
+        return np.where(movable, -value.diagonal().min() * Fraction(99, 100 * (len(value) - 1)), value)
     level = short((_peak(value[movable]) or 1.0) * rng.choice([1, rng.uniform(0.3, 3)]), 2)
-    if (
-        keep_diagonal and len(value) > 1 and rng.random() < 0.3
-    ):  # That of a regular simplex is the most negative.
-        return np.where(movable, -value.diagonal().min() / (len(value) - 1), value)
-    signs = [np.sign(value), 1, -1][rng.integers(3)]
-    return np.where(movable, signs * level, value)
+    return np.where(movable, [np.sign(value), 1, -1][rng.integers(3)] * level, value)
 
 
 def _spiked(value: Exact, rng: Generator) -> Exact:

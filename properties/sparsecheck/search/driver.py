@@ -80,10 +80,15 @@ def extremes(
             if persist:
                 climbs.by_evolution(small_starts(compared, rng), _EVOLVING[climbs.highest > _ATTAINED])
         else:
-            compared = _near_misses(evaluator, [case for case, _ in cases], _FOR_PROBES * evaluations)
+            inside = [case for case, _ in cases]
+            compared = _near_misses(evaluator, NearMisses(), inside, _FOR_PROBES * evaluations)
             cases = [*compared, *cases]
             # An implication may be sharp in small cases and false in larger ones.
             climbs.in_turn(closest_starts(compared, evaluations))
+            if persist and _ended_on_a_boundary(climbs):
+                climbs, scores = replace(climbs, made=[]), NearMisses(shuns_boundaries=True)
+                compared = _near_misses(evaluator, scores, inside, _FOR_PROBES * evaluations)
+                climbs.in_turn(closest_starts(compared, evaluations))
         best = climbs.rounded_best()
         if persist and cases and not climbs.made:
             best = _from_outside(replace(climbs, made=[]), quest, [case for case, _ in cases], outside)
@@ -97,6 +102,15 @@ def extremes(
             if persist and _is_tail_bound(compared):
                 found += _walked(evaluator, quest, starts, share * evaluations, True, rng, by_exponents=True)
     return Found(found, evaluator.calls, evaluator.ranges, evaluator.cut_short)
+
+
+def _ended_on_a_boundary(climbs: Climbs) -> bool:
+    """Whether the best climb made an implication tight only by closing a premise, as in λ ≤ λ₀."""
+    if not _ATTAINED < climbs.highest <= 1:
+        return False
+    premises = max(climbs.made, key=lambda climb: climb.best.reading.gain).best.outcome.premises
+    limits = [leaf for premise in premises for leaf in premise.leaves if leaf.residual is None]
+    return any(0 < leaf.gap < (1 - _ATTAINED) * leaf.size for leaf in limits)
 
 
 def _is_tail_bound(compared: Sequence[tuple[Case, Comparison]]) -> bool:
@@ -137,10 +151,10 @@ def _is_inequality(outcome: Comparison) -> bool:
 
 
 def _near_misses(
-    evaluator: Evaluator, cases: Sequence[Case], allowance: float
+    evaluator: Evaluator, scores: NearMisses, cases: Sequence[Case], allowance: float
 ) -> list[tuple[Case, Comparison]]:
     """For an implication: the cases on which its guard can be climbed. The evaluator then reads it so."""
-    evaluator.stand_in, found = NearMisses().as_ratio, []
+    evaluator.stand_in, found = scores.as_ratio, []
     with evaluator.allowing(allowance):
         for count, case in enumerate(reversed(cases)):
             if (outcome := evaluator(case)) is not None:

@@ -58,7 +58,9 @@ class NearMisses:
     the premises, and against how false the statement is.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, *, shuns_boundaries: bool = False) -> None:
+        """Only the room in strict premises counts, unless it `shuns_boundaries`, such as λ = λ₀."""
+        self._shuns_boundaries = shuns_boundaries
         self._gaps: list[float] = []  # by how much the statement was false, on the first cases
 
     def of_guards(self, outcome: Outcome, conclusion: Condition) -> float:
@@ -80,9 +82,10 @@ class NearMisses:
     def of(self, missed: Iterable[Comparison], outcome: Outcome, gap: float) -> float:
         self._gaps += [gap] * (len(self._gaps) < _TYPICAL)
         leaves = [leaf for premise in outcome.premises for leaf in premise.leaves]
-        rooms = [
-            distance(leaf) for leaf in leaves if leaf.holds and leaf.strict and leaf.small and leaf.large
+        limits = [
+            leaf for leaf in leaves if leaf.strict or (self._shuns_boundaries and leaf.residual is None)
         ]
+        rooms = [distance(leaf) for leaf in limits if leaf.holds and leaf.small and leaf.large]
         room = min([1, *rooms]) * gap / (gap + _SMALL * statistics.median(self._gaps))
         return room / (room + sum(map(distance, missed)))
 

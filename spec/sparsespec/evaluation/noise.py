@@ -109,7 +109,7 @@ def _past_own_tolerance(failure: Comparison, rerun: Rerun, case: Mapping[str, An
     if not (tightening.own_loops.has_tolerance or tightening.gave_up):
         return failure
     converged = not (tightening.gave_up or tightening.own_loops.ran_out)
-    stands = converged and gap > _PAST_TOLERANCE and _is_steady([_widest(failure, failure), gap])
+    stands = converged and gap > _PAST_TOLERANCE * max(1, failure.size)
     return replace(failure if stands else _tied(failure), rounded=True)
 
 

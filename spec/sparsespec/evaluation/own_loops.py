@@ -4,6 +4,7 @@ Its function is compiled again, with the tolerances and the limits that end its 
 """
 
 import ast
+import builtins
 import gc
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -11,7 +12,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
-from types import CodeType, FrameType, FunctionType
+from types import CodeType, FrameType, FunctionType, MethodType
 from typing import Any
 
 from sparsespec.evaluation.sides import recompiled
@@ -66,9 +67,24 @@ class Stops:
         return _LONGER * value
 
     def longer(self, steps: range) -> Iterator[int]:
-        stop = steps.stop if self._is_given(len(steps)) or steps.step != 1 else self.limit(steps.stop)
-        yield from range(steps.start, stop, steps.step)
-        self.ran_out |= stop != steps.stop
+        """In a loop that tests a tolerance, even a low limit is only there to end it."""
+        tests = self.tests
+        yield from steps
+        is_limit = len(steps) >= SHORTEST_LOOP or self.tests - tests >= len(steps) > 0
+        if is_limit and steps.step == 1 and not (self._is_given(len(steps)) or self._is_given(steps.stop)):
+            yield from range(steps.stop, _LONGER * max(steps.stop, SHORTEST_LOOP))
+            self.ran_out = True
+
+    def asked(self, function: Any, ends_if: bool) -> Any:
+        """A function such as `converged`, of the same file, with the tolerances in its answer changed."""
+        if isinstance(function, MethodType):
+            return MethodType(self.asked(function.__func__, ends_if), function.__self__)
+        if not (isinstance(function, FunctionType) and _STOPS in function.__globals__):
+            return function
+        code = _as_ending(function.__code__, function.__code__.co_filename, ends_if)
+        changed = FunctionType(code, function.__globals__, None, function.__defaults__, function.__closure__)
+        changed.__kwdefaults__ = function.__kwdefaults__
+        return changed
 
     def _is_given(self, value: float) -> bool:
         numbers: list[Any] = [each for each in self.case.values() if isinstance(each, (int, float, Fraction))]
@@ -78,7 +94,7 @@ class Stops:
 def may_stop_early(code: CodeType) -> bool:
     """Whether a loop of this function is ended by something that may be a tolerance."""
     changed = _changed(code, code.co_filename)
-    return changed is not None and _calls(changed, {"tolerance", "closeness"})
+    return changed is not None and _calls(changed, {"tolerance", "closeness", "asked"})
 
 
 def adjust(frame: FrameType, stops: Stops, undo: ExitStack) -> bool:
@@ -103,6 +119,19 @@ def _changed(code: CodeType, filename: str) -> CodeType | None:
     return changed if changed and _calls(changed, {_STOPS}) else None
 
 
+@lru_cache(maxsize=1024)
+def _as_ending(code: CodeType, filename: str, ends_if: bool) -> CodeType:
+    def change(function: Any) -> None:
+        ending = _Ending(function)
+        if isinstance(function, ast.Lambda):
+            function.body = ending.test(function.body, ends_if=ends_if)
+        for node in ast.walk(function):
+            if isinstance(node, ast.Return) and node.value:
+                node.value = ending.test(node.value, ends_if=ends_if)
+
+    return recompiled(code, change) or code
+
+
 def _calls(code: CodeType, names: set[str]) -> bool:
     inner = (each for each in code.co_consts if isinstance(each, CodeType))
     return not names.isdisjoint(code.co_names) or any(_calls(each, names) for each in inner)
@@ -114,14 +143,14 @@ def _change_loops(function: ast.AST) -> None:
         has_test = _Ending(loop).change()
         match loop:
             case ast.For(iter=ast.Call(func=ast.Name(id="range"), args=[stop] | [_, stop]) as steps):
-                if _is_limit(stop) or (has_test and not _uses_its_counter(loop)):
+                if _is_limit(stop) or (has_test and not _counts_entries(loop)):
                     loop.iter = _call("longer", steps)
 
 
 class _Ending:
     """The tests that end one loop: its own, those before a `break` or a `return`, and those behind a flag."""
 
-    def __init__(self, loop: ast.For | ast.While) -> None:
+    def __init__(self, loop: Any) -> None:
         self._loop, self._found = loop, False
         self._varying = {name.id for name in _names(loop) if isinstance(name.ctx, ast.Store)}
         self._flags: dict[str, bool] = {}  # by name, the value that ends the loop
@@ -130,27 +159,27 @@ class _Ending:
         """Whether one of them may hold a tolerance."""
         inside = list(_statements(self._loop.body))
         if isinstance(self._loop, ast.While):
-            self._loop.test = self._test(self._loop.test, ends_if=False)
+            self._loop.test = self.test(self._loop.test, ends_if=False)
         for node in inside:
             if isinstance(node, ast.If) and isinstance(node.body[-1], (ast.Break, ast.Return)):
-                node.test = self._test(node.test, ends_if=True)
+                node.test = self.test(node.test, ends_if=True)
         for node in inside:
             match node:
                 case ast.Assign(targets=[ast.Name(id=flag)]) if flag in self._flags:
-                    node.value = self._test(node.value, ends_if=self._flags[flag])
+                    node.value = self.test(node.value, ends_if=self._flags[flag])
                 case ast.If(body=[*_, ast.Assign(targets=[ast.Name(id=flag)], value=ast.Constant(value=to))]):
                     if flag in self._flags:
-                        node.test = self._test(node.test, ends_if=to == self._flags[flag])
+                        node.test = self.test(node.test, ends_if=to == self._flags[flag])
         return self._found
 
-    def _test(self, node: Any, *, ends_if: bool) -> Any:
+    def test(self, node: Any, *, ends_if: bool) -> Any:
         match node:
             case ast.Name(id=flag):
                 self._flags[flag] = ends_if
             case ast.UnaryOp(op=ast.Not()):
-                node.operand = self._test(node.operand, ends_if=not ends_if)
+                node.operand = self.test(node.operand, ends_if=not ends_if)
             case ast.BoolOp():
-                node.values = [self._test(value, ends_if=ends_if) for value in node.values]
+                node.values = [self.test(value, ends_if=ends_if) for value in node.values]
             case ast.Compare(ops=[ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE() as op], comparators=[right]):
                 # The loop ends once `low` is below `high`.
                 order = 1 if isinstance(op, (ast.Lt, ast.LtE)) == ends_if else -1
@@ -165,9 +194,11 @@ class _Ending:
                     self._found = True
                     return _call("closeness", node.func, *node.args[:2])
                 if name in ("all", "any", "bool") and node.args:
-                    node.args[0] = self._test(node.args[0], ends_if=ends_if)
+                    node.args[0] = self.test(node.args[0], ends_if=ends_if)
                 elif name in ("all", "any") and isinstance(node.func, ast.Attribute):
-                    node.func.value = self._test(node.func.value, ends_if=ends_if)
+                    node.func.value = self.test(node.func.value, ends_if=ends_if)
+                elif name not in dir(builtins):
+                    self._found, node.func = True, _call("asked", node.func, ast.Constant(ends_if))
         return node
 
     def _tolerances(self, node: Any) -> Any:
@@ -201,9 +232,9 @@ def _is_limit(node: ast.expr) -> bool:
     return isinstance(node, ast.Constant) and type(node.value) is int
 
 
-def _uses_its_counter(loop: ast.For) -> bool:
-    counter = getattr(loop.target, "id", None)
-    return any(name.id == counter and isinstance(name.ctx, ast.Load) for name in _names(loop))
+def _counts_entries(loop: ast.For) -> bool:
+    indices = (node.slice for node in ast.walk(loop) if isinstance(node, ast.Subscript))
+    return any(name.id == getattr(loop.target, "id", None) for index in indices for name in _names(index))
 
 
 def _names(node: ast.AST) -> Iterator[ast.Name]:
