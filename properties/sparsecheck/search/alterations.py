@@ -252,7 +252,8 @@ def _levelled(value: Exact, rng: Generator) -> Exact:
     if keeps_diagonal and rng.random() < 0.3:  # Just short of a regular simplex, which is singular.
         return np.where(movable, -value.diagonal().min() * Fraction(99, 100 * (len(value) - 1)), value)
     level = short((_peak(value[movable]) or 1.0) * rng.choice([1, rng.uniform(0.3, 3)]), 2)
-    return np.where(movable, [np.sign(value), 1, -1][rng.integers(3)] * level, value)
+    signs: Any = [np.sign(value), 1, -1][rng.integers(3)]
+    return np.where(movable, signs * level, value)
 
 
 def _spiked(value: Exact, rng: Generator) -> Exact:
