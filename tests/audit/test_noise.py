@@ -9,7 +9,7 @@ import pytest
 from hypothesis import strategies as st
 from scipy import stats
 from scipy.integrate import quad
-from scipy.linalg import eigvalsh, inv
+from scipy.linalg import eigvalsh, hilbert, inv, solve
 from scipy.optimize import linprog, minimize_scalar
 
 from sparsecheck.auditing.judging import Judge
@@ -92,7 +92,7 @@ ORTHOGONAL = {"X": np.eye(2), "y": np.array([3, 0.5])}
 COLLINEAR = {"X": np.array([[18, 21], [-41, -47]]), "y": np.array([-38, -21])}
 
 
-@pytest.mark.filterwarnings("ignore:Objective did not converge")
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
     ("conclusion", "case"),
     [
@@ -175,6 +175,11 @@ def test_an_iteration_whose_fractions_explode_is_not_finished_in_exact_numbers(m
 
     monkeypatch.setattr("sparsespec.evaluation.watching._EXACT_SECONDS", 0.05)
     assert ruling(lambda v: root(v) <= 1, v=np.array([2, 3])).refutes
+
+
+def test_an_answer_that_scipy_warns_of_is_left_out(recwarn):
+    found = ruling(lambda A: solve(A.astype(float), np.ones(14)).sum() <= 0, A=hilbert(14))
+    assert not (found.decided or found.suspect or recwarn)
 
 
 def test_a_garbage_collection_is_not_taken_for_a_solver():

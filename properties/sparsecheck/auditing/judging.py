@@ -1,5 +1,6 @@
 """One case against one claim."""
 
+import warnings
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -227,7 +228,9 @@ class Judge:
     ) -> Comparison | None:
         """Once a premise has failed, a later formula may well be undefined, so then an error is excused."""
         try:
-            with blaming(f"{self.label}, in {condition.__name__}", condition):
+            # A library's warnings about thousands of odd cases would bury the report.
+            quietly = warnings.catch_warnings(action="ignore")
+            with blaming(f"{self.label}, in {condition.__name__}", condition), quietly:
                 return scope.decide(condition, thorough=thorough)
         except InputError:
             if guarded:

@@ -20,7 +20,7 @@ from sparsespec.evaluation.sides import recompiled
 TOLERANCE = 1e-11
 # A shorter loop is taken to be what the claim is about. A longer one runs this much longer.
 SHORTEST_LOOP = 50
-_LONGER = 20
+LONGER = 20
 # A float outside this range is not taken for a solver's tolerance.
 _TOLERANCES = (1e-15, 1e-2)
 # A loop that has met a tolerance this often will not reach the tighter one.
@@ -63,8 +63,8 @@ class Stops:
     def limit(self, value: Any, steps: Any = 0) -> Any:
         if type(value) is not int or value < SHORTEST_LOOP or self._is_given(value):
             return value
-        self.ran_out |= type(steps) is int and steps >= _LONGER * value
-        return _LONGER * value
+        self.ran_out |= type(steps) is int and steps >= LONGER * value
+        return LONGER * value
 
     def longer(self, steps: range) -> Iterator[int]:
         """In a loop that tests a tolerance, even a low limit is only there to end it."""
@@ -72,7 +72,7 @@ class Stops:
         yield from steps
         is_limit = len(steps) >= SHORTEST_LOOP or self.tests - tests >= len(steps) > 0
         if is_limit and steps.step == 1 and not (self._is_given(len(steps)) or self._is_given(steps.stop)):
-            yield from range(steps.stop, _LONGER * max(steps.stop, SHORTEST_LOOP))
+            yield from range(steps.stop, LONGER * max(steps.stop, SHORTEST_LOOP))
             self.ran_out = True
 
     def asked(self, function: Any, ends_if: bool) -> Any:

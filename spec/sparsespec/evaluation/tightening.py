@@ -18,15 +18,16 @@ from typing import Any
 
 import numpy as np
 
-from sparsespec.evaluation.own_loops import SHORTEST_LOOP, TOLERANCE, Stops, adjust
+from sparsespec.evaluation.own_loops import LONGER, SHORTEST_LOOP, TOLERANCE, Stops, adjust
 from sparsespec.evaluation.watching import is_accurate, is_installed, traced_by
 
-_ITERATIONS = 20_000
+_MOST_ITERATIONS = 20_000
 
 # What an interior-point method leaves of a zero, as a share of the largest entry or of 1.
 _DUST = 1e-9
 
 _TOLERANCES = re.compile(r"(\w+_|[xfg]a?)?tol(erance)?")
+_DOUBTS = re.compile("Convergence|LinAlg|Rank")  # in the names of warnings
 _LIMITS = re.compile(r"max_?(iter(ation)?s?|steps|sweeps|epochs)")
 
 
@@ -36,7 +37,7 @@ class Tightening:
     solver: bool = False  # a library's solver was tightened
     integral: bool = False  # an integral was taken in many pieces
     is_due: bool = False  # a function of the author's was changed too late for this evaluation
-    gave_up: bool = False  # a solver said that it had not converged
+    gave_up: bool = False  # a library warned that its answer is not to be trusted
 
 
 @contextmanager
@@ -62,9 +63,10 @@ def tightened(case: Mapping[str, Any]) -> Iterator[Tightening]:
             undo.callback(settings.update, _tighter(settings, counts, restoring=True))
         elif frame.f_code.co_name == "enet_path":  # scikit-learn's paths take theirs as **params.
             settings = settings.get("params", {})
-            settings.update({"tol": 1.0, "max_iter": SHORTEST_LOOP} | settings)
+            settings.update({"tol": 1.0, "max_iter": _MOST_ITERATIONS // LONGER} | settings)
         if changes := _tighter(settings, counts):
             settings.update(changes)
+            counts.extend(changes.values())  # A limit that is handed on is not raised again.
             done.solver = True
 
     with ExitStack() as undo, warnings.catch_warnings(record=True) as warned:
@@ -75,7 +77,7 @@ def tightened(case: Mapping[str, Any]) -> Iterator[Tightening]:
             undo.enter_context(patch("scipy.integrate.quad", _in_pieces(quad, case, done)))
         with traced_by(on_call):
             yield done
-    done.gave_up |= done.own_loops.gave_up or any("Convergence" in each.category.__name__ for each in warned)
+    done.gave_up |= done.own_loops.gave_up or any(_DOUBTS.search(each.category.__name__) for each in warned)
 
 
 def _tighter(settings: MutableMapping[str, Any], counts: Collection[int], *, restoring: bool = False) -> Any:
@@ -87,8 +89,8 @@ def _tighter(settings: MutableMapping[str, Any], counts: Collection[int], *, res
         if limits and _TOLERANCES.fullmatch(name) and isinstance(value, float) and value > TOLERANCE
     }
     for name in limits:
-        if type(value := settings[name]) is int and SHORTEST_LOOP <= value < _ITERATIONS:
-            changes |= {} if value in counts else {name: _ITERATIONS}
+        if type(value := settings[name]) is int and SHORTEST_LOOP <= value < _MOST_ITERATIONS:
+            changes |= {} if value in counts else {name: min(LONGER * value, _MOST_ITERATIONS)}
     return {name: settings[name] for name in changes} if restoring else changes
 
 
