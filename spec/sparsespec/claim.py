@@ -200,7 +200,13 @@ class Scope:
         return Scope(self._claim, self._constants, self._case, **{"whole": self._whole, **changes})
 
     def _rerun(self, condition: Condition) -> noise.Rerun:
-        return lambda jitter: self._fresh(jitter=jitter).evaluate(condition)
+        def rerun(jitter: int | None, /, **changes: Any) -> tuple[Comparison | None, Doubts]:
+            case = {**self._case, **changes} if changes else self._case
+            return Scope(self._claim, self._constants, case, jitter=jitter, whole=self._whole).evaluate(
+                condition
+            )
+
+        return rerun
 
     def _has_ints(self, condition: Condition) -> bool:
         return any(type(self._case.get(name)) is int for name in self._claim.names_used(condition))

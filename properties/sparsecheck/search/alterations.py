@@ -1,7 +1,7 @@
 """Random changes to a case: to an entry, a line, a scale, an int or a size. Numbers stay exact and short."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -100,6 +100,13 @@ class Alterations:
         changes = {name: type(case[name])(value) if isinstance(case[name], (list, tuple)) else value}
         return {**case, **changes} if self.allows(case, changes) else None
 
+    def enlarged(self, case: Case, factor: float, rng: Generator) -> Iterator[Case]:
+        """For each group of axes that may grow, the case with this many times their greatest length."""
+        for axes, longest in self._relations.axes:
+            changes = self._grown(case, axes, longest, rng, to=math.ceil(factor * longest))
+            if changes and self.allows(case, changes):
+                yield {**case, **changes}
+
     def int_below(self, name: str, limit: int) -> int:
         """The greatest value up to `limit` that an int may take, or else its least."""
         low, _, step = self._ints(name)
@@ -164,7 +171,7 @@ class Alterations:
             high += step * ((farthest - high) // step) if high > 0 else 0
         return low, high, step
 
-    def _grown(self, case: Case, axes: Sequence[Axis], longest: int, rng: Generator) -> Case:
+    def _grown(self, case: Case, axes: Sequence[Axis], longest: int, rng: Generator, to: int = 0) -> Case:
         """Repeat some indices of the axes that share a length, which keeps symmetry and most else."""
         arrays = {name: case[name] for name, _ in axes}
         if not arrays.keys() & (self._mentioned | self._free):
@@ -174,7 +181,8 @@ class Alterations:
         length = arrays[axes[0][0]].shape[axes[0][1]]
         if not 0 < length < _GROWTH * longest:
             return {}
-        order = np.sort(np.r_[np.arange(length), rng.integers(length, size=rng.choice([1, 1, 2, length]))])
+        more = max(0, to - length) if to else rng.choice([1, 1, 2, length])
+        order = np.sort(np.r_[np.arange(length), rng.integers(length, size=more)])
         for name, axis in axes:
             arrays[name] = np.take(arrays[name], order[: _GROWTH * longest], axis)
         return arrays if sum(array.size for array in arrays.values()) <= _MOST_ENTRIES else {}

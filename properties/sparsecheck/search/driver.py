@@ -14,7 +14,7 @@ from sparsecheck.search.nearness import NearMisses, exponent_ratio, from_outside
 from sparsecheck.search.ranges import Ranges
 from sparsecheck.search.schedules import Climbs
 from sparsecheck.search.space import Visit, survey, within_range
-from sparsecheck.search.starts import closest_starts, small_starts
+from sparsecheck.search.starts import cheapest_first, closest_starts, small_starts
 from sparsecheck.search.walking import Walk
 from sparsespec.arithmetic.comparison import Comparison, Truth
 from sparsespec.claim import Case
@@ -30,6 +30,9 @@ _OUTSIDE_PROBES = 200
 # outside the premises.
 _EVOLVING = (2.0, 0.25)
 _EVOLVING_OUTSIDE = 1.0
+# The factor by which sizes grow, and the evaluations for that as a multiple of the climb's.
+_ENLARGED = 1.6
+_FOR_ENLARGED = 1.5
 _ATTAINED = 0.995
 # As shares of the data's scale: a side below the first is noise, of floats or of a solver, and a side below
 # the second is a tolerance for it.
@@ -79,6 +82,7 @@ def extremes(
             climbs.from_closest(closest_starts(compared, evaluations))
             if persist:
                 climbs.by_evolution(small_starts(compared, rng), _EVOLVING[climbs.highest > _ATTAINED])
+                _in_larger_sizes(climbs, quest, compared)
         else:
             inside = [case for case, _ in cases]
             compared = _near_misses(evaluator, NearMisses(), inside, _FOR_PROBES * evaluations)
@@ -102,6 +106,15 @@ def extremes(
             if persist and _is_tail_bound(compared):
                 found += _walked(evaluator, quest, starts, share * evaluations, True, rng, by_exponents=True)
     return Found(found, evaluator.calls, evaluator.ranges, evaluator.cut_short)
+
+
+def _in_larger_sizes(climbs: Climbs, quest: Quest, compared: Sequence[tuple[Case, Comparison]]) -> None:
+    """Many bounds are sharp only in the limit, and a constant that is a little off holds in small cases."""
+    alterations, rng = Alterations(quest.claim, [case for case, _ in compared], frozenset()), climbs.rng
+    leaders = sorted(climbs.made, key=lambda climb: -climb.best.reading.gain)[:1]
+    origins = [*(climb.best.outcome.case for climb in leaders), *small_starts(compared, rng)]
+    starts = [larger for case in origins for larger in alterations.enlarged(case, _ENLARGED, rng)]
+    climbs.from_enlarged(cheapest_first(starts), _FOR_ENLARGED)
 
 
 def _ended_on_a_boundary(climbs: Climbs) -> bool:

@@ -43,7 +43,11 @@ def small_starts(cases: Sequence[tuple[Case, Comparison]], rng: np.random.Genera
     """
     alive = [case for case, outcome in cases if (outcome.ratio or 0) > _FLAT] or _closest_first(cases)
     shuffled = [alive[index] for index in rng.permutation(len(alive))]
-    return _varied(sorted(shuffled, key=_cost))[:_MOST_STARTS]
+    return cheapest_first(shuffled)
+
+
+def cheapest_first(cases: Sequence[Case]) -> list[Case]:
+    return _varied(sorted(cases, key=_cost))[:_MOST_STARTS]
 
 
 def shapes(case: Case) -> tuple[tuple[int, ...], ...]:

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Any
 
+import numpy as np
+
 _NARROW = 1e-7
 
 # Overlapping balls count as equal only if they are this narrow: relative to the sides, or against an exact 0.
@@ -65,7 +67,7 @@ def recording(doubts: Doubts) -> Iterator[Doubts]:
         _DOUBTS.reset(token)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Comparison:
     """A decided statement. An inequality also has its sides, rounded for display, and their ratio.
 
@@ -78,15 +80,15 @@ class Comparison:
     ratio: float | None = None
     rounded: bool = False  # floats had a part in it
     simulated: bool = False  # so had random numbers
-    strict: bool = field(default=False, compare=False)
-    about_sign: bool = field(default=False, compare=False)  # one side is a literal 0, so 0 ≤ 0 says something
-    suspicion: str = field(default="", compare=False)  # why a wide failure was not confirmed
-    scale: float = field(default=1.0, compare=False)  # the largest number that became a float on the way
+    strict: bool = False
+    about_sign: bool = False  # one side is a literal 0, so 0 ≤ 0 says something
+    suspicion: str = ""  # why a wide failure was not confirmed
+    scale: float = 1.0  # the largest number that became a float on the way
     # What it was made of: an equality's exact difference, a conjunction's parts, and the comparisons that the
     # condition used as plain bools on its way.
-    residual: Any = field(default=None, compare=False, repr=False)
-    parts: tuple["Comparison", ...] = field(default=(), compare=False, repr=False)
-    branches: tuple["Comparison", ...] = field(default=(), compare=False, repr=False)
+    residual: Any = field(default=None, repr=False)
+    parts: tuple["Comparison", ...] = field(default=(), repr=False)
+    branches: tuple["Comparison", ...] = field(default=(), repr=False)
 
     @property
     def leaves(self) -> tuple["Comparison", ...]:
@@ -112,11 +114,28 @@ class Comparison:
         """Whether the sides are so close that an error of rounding in the data could account for the gap."""
         return self.small is not None and math.isclose(self.small, self.large or 0.0, rel_tol=_NARROW)
 
+    def __eq__(self, other: object) -> bool:
+        """Inside a claim, `(a <= b) == (c <= d)` says "if and only if"."""
+        if _DOUBTS.get() is not None and is_truth(other):
+            return bool(self) == bool(other)
+        return isinstance(other, Comparison) and self._outline == other._outline
+
+    def __hash__(self) -> int:
+        return hash(self._outline)
+
+    @property
+    def _outline(self) -> tuple[Any, ...]:
+        return self.truth, self.small, self.large, self.ratio, self.rounded, self.simulated
+
     def __bool__(self) -> bool:
         if doubts := _DOUBTS.get():
             doubts.guessed |= self.truth in (Truth.UNKNOWN, Truth.TIED)
             doubts.branches.append(self)
         return self.holds
+
+
+def is_truth(value: Any) -> bool:
+    return isinstance(value, (bool, np.bool_, Comparison))
 
 
 def guard(comparison: Comparison) -> bool:

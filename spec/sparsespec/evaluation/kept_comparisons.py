@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 
 from sparsespec.arithmetic.array import at_most, entrywise, equal
-from sparsespec.arithmetic.comparison import Comparison, Truth, current_doubts, guard
+from sparsespec.arithmetic.comparison import Comparison, Truth, current_doubts, guard, is_truth
 from sparsespec.arithmetic.real import Real
 
 _NUMBERS = (Real, int, float, Fraction, np.integer, np.floating)
 
 # Of two arrays of floats with more entries than this, only the worst pair is compared.
 _MOST_PAIRS = 64
+_DUST = 1e-6
 
 
 def _is_numeric(value: Any) -> bool:
@@ -43,6 +44,9 @@ def _misplaced(left: Any, name: str, right: Any) -> int | None:
 
 
 def _compare(left: Any, name: str, right: Any) -> Any:
+    if name == "eq" and is_truth(left) and is_truth(right):  # "if and only if"
+        left, right = (guard(side) if isinstance(side, Comparison) else side for side in (left, right))
+        return equal(int(left != right), 0)
     if (count := _misplaced(left, name, right)) is not None:
         return equal(count, 0)
     if not (_is_numeric(left) and _is_numeric(right)):
@@ -69,11 +73,14 @@ def _test(left: Any, name: str, right: Any) -> Any:
 
 
 def _mask(left: Any, name: str, right: Any) -> Any:
-    """A comparison of float arrays, with each entry kept as a guard, as those of exact arrays are."""
-    mask, doubts = getattr(operator, name)(left, right), current_doubts()
-    if type(mask) is not np.ndarray or mask.size > _MOST_PAIRS or not _are_floats(left, right):
-        return mask
-    about_sign = any(not np.ndim(side) and side == 0 for side in (left, right))
+    """A comparison of floats, with each entry kept as a guard, as those of exact arrays are."""
+    answer, doubts = getattr(operator, name)(left, right), current_doubts()
+    if not _are_floats(left, right) or np.size(answer) > _MOST_PAIRS:
+        return answer
+    # An equality gives a search no slope, and is kept only where it may be false by rounding.
+    if name == "eq" and (np.ndim(answer) or not 0 < abs(left - right) < _DUST * max(1, abs(left))):
+        return answer
+    mask, about_sign = np.array(answer), any(not np.ndim(side) and side == 0 for side in (left, right))
     pairs = np.broadcast(right, left) if name in ("ge", "gt") else np.broadcast(left, right)
     for place, (small, large) in enumerate(pairs):
         truth = Truth.HOLDS if mask.flat[place] else Truth.FAILS
@@ -81,12 +88,12 @@ def _mask(left: Any, name: str, right: Any) -> Any:
             Comparison(truth, float(small), float(large), rounded=True, about_sign=about_sign)
         )
         mask.flat[place] ^= doubts.flipped == len(doubts.guards) - 1
-    return mask
+    return mask if mask.ndim else type(answer)(mask)
 
 
 def _are_floats(*sides: Any) -> bool:
-    plain = all(type(side) in (np.ndarray, np.float64, float, int) for side in sides)
-    return plain and np.result_type(*sides) == np.float64
+    plain = all(type(side) in (np.ndarray, np.float64, float, int) and _is_numeric(side) for side in sides)
+    return plain and any(getattr(side, "dtype", type(side)) in (np.float64, float) for side in sides)
 
 
 def _both(*thunks: Callable[[], Any]) -> list[Any]:

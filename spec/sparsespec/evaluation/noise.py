@@ -6,10 +6,10 @@ is labelled numerical.
 
 import math
 import statistics
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any
+from typing import Any, Protocol
 
 from sparsespec.arithmetic.comparison import Comparison, Doubts, Truth
 from sparsespec.arithmetic.machine_numbers import FIRST_COARSE_SEED
@@ -28,12 +28,18 @@ from sparsespec.evaluation.own_loops import Stops
 from sparsespec.evaluation.tightening import Tightening, tightened
 from sparsespec.evaluation.watching import Watch, reseeding, tracing
 
-# Evaluates the condition again, with this `Doubts.jitter`.
-Rerun = Callable[[int | None], tuple[Comparison | None, Doubts]]
+
+class Rerun(Protocol):
+    def __call__(self, jitter: int | None, /, **changes: Any) -> tuple[Comparison | None, Doubts]:
+        """Evaluate the condition again, with this `Doubts.jitter` and these changes to the case."""
+
 
 _CONVERGED = 1e-9  # the share by which a gap may move when a loop of the author's runs on
 _PAST_TOLERANCE = 1e-5  # a tolerance on a square leaves its square root
 _MOST_RERUNS = 3  # each may call functions of the author's that the one before did not
+
+_LARGE_INT = 30_000  # its square still fits a C int
+_CLIFF = 0.5  # as a share of the larger side
 
 _JITTERS = 12
 _ROUNDS_FOR_COUNTS = 4
@@ -86,8 +92,30 @@ def confirmed(
         failure = beyond(failure, doubts, of_solver(doubts, converged=True))
     if failure.truth is not Truth.FAILS:
         return failure
+    if not (has_arrays(case) or watch.streams) and _is_past_a_cliff(rerun, case):
+        return _unknown(failure)
     failure, margin = _when_tightened(failure, doubts, rerun, watch, case)
     return _under_jitter(failure, rerun, margin, watch) if failure.truth is Truth.FAILS else failure
+
+
+def _is_past_a_cliff(rerun: Rerun, case: Mapping[str, Any]) -> bool:
+    """Whether the failure sets in all at once at a large int, as it does when a library's C int overflows.
+
+    A false bound is crossed gradually, since one more in so large an int changes little.
+    """
+
+    def gap_at(name: str, value: int) -> float:
+        run = _attempt(rerun, None, **{name: value})
+        return 0.0 if run is None or run.truth is not Truth.FAILS else run.gap / run.size if run.size else 1.0
+
+    for name, high in case.items():
+        if type(high) is int and high > _LARGE_INT and not gap_at(name, low := _LARGE_INT):
+            while high - low > 1 + high // 10**12:
+                middle = max(low + 1, math.isqrt(low * high))
+                low, high = (low, middle) if gap_at(name, middle) else (middle, high)
+            if gap_at(name, high) > _CLIFF:
+                return True
+    return False
 
 
 def _tightened(failure: Comparison, rerun: Rerun, case: Mapping[str, Any]) -> tuple[float, Tightening]:
@@ -179,9 +207,9 @@ def _jittered(rerun: Rerun, first_seed: int = 1) -> list[Comparison | None]:
         return []
 
 
-def _attempt(rerun: Rerun, jitter: int | None) -> Comparison | None:
+def _attempt(rerun: Rerun, jitter: int | None, /, **changes: Any) -> Comparison | None:
     try:
-        return rerun(jitter)[0]
+        return rerun(jitter, **changes)[0]
     except Exception:
         return None
 

@@ -182,7 +182,7 @@ class _Masks(ast.NodeTransformer):
         match node:
             case ast.FunctionDef() | ast.ClassDef() | ast.For() | ast.While() | ast.arguments():
                 return node
-            case ast.Compare(ops=[op], comparators=[right]) if type(op) in _NEGATIONS:
+            case ast.Compare(ops=[op], comparators=[right]) if type(op) in _OPERATORS:
                 name = ast.Constant(_OPERATORS[type(op)])
                 return _call("mask", node, self.visit(node.left), name, self.visit(right))
         return self.generic_visit(node)
