@@ -156,8 +156,15 @@ class Scope:
         if doubts.simulated or (outcome.truth is Truth.HOLDS and not doubts.guessed):
             return _marked(outcome, doubts)
         bare = any(leaf.small is None and not leaf.holds for leaf in outcome.leaves)
-        if self._whole and (doubts.met_float or doubts.wrapped or bare) and self._has_ints(condition):
-            # Python and NumPy round or overflow unseen in 1/n, math.sqrt(n) and np.power(n, 9).
+        floored = (
+            thorough and outcome.truth is Truth.FAILS and margins.is_whole(outcome) and not doubts.floated
+        )
+        if (
+            self._whole
+            and (doubts.met_float or doubts.wrapped or bare or floored)
+            and self._has_ints(condition)
+        ):
+            # Python and NumPy round or overflow unseen in 1/n, floor(math.log(n, 10)) and np.power(n, 9).
             with suppress(Exception):
                 if (again := self._fresh(whole=False)._decide(condition, thorough)) is not None:
                     return again

@@ -158,3 +158,17 @@ def test_a_levelled_start_is_a_matrix_of_equal_correlations():
     starts = filter(None, (alterations.far_from(cases[0], rng) for _ in range(200)))
     correlations = [set(start["G"][np.triu_indices(4, 1)]) for start in starts]
     assert {Fraction(-33, 100)} in correlations
+
+
+def test_a_claim_that_holds_at_every_drawn_size_is_climbed_in_a_larger_one():
+    """The form is semidefinite up to length 7, and negative only in a narrow cone of longer vectors."""
+
+    def some(v):
+        return len(v) >= 2
+
+    def semidefinite(v):
+        return v @ v + 1.075 * (v[1:] @ v[:-1]) >= 0
+
+    vectors = st.integers(0, 10**6).map(lambda seed: np.random.default_rng(seed).normal(size=2 + seed % 6))
+    claim = toy(semidefinite, premises=[some], cases=st.builds(dict, v=vectors), search=600, required=20)
+    assert audit(claim).results[0].figures["outcome"] == "refuted"

@@ -101,11 +101,15 @@ class Alterations:
         return {**case, **changes} if self.allows(case, changes) else None
 
     def enlarged(self, case: Case, factor: float, rng: Generator) -> Iterator[Case]:
-        """For each group of axes that may grow, the case with this many times their greatest length."""
+        """For each group of axes that may grow, the case with this many times their greatest length.
+
+        Zeros keep most ratios as they are. Where those break a habit, lines are repeated.
+        """
         for axes, longest in self._relations.axes:
-            changes = self._grown(case, axes, longest, rng, to=math.ceil(factor * longest))
-            if changes and self.allows(case, changes):
-                yield {**case, **changes}
+            repeated = self._grown(case, axes, longest, rng, to=math.ceil(factor * longest))
+            padded = {name: _padded(case[name], value.shape) for name, value in repeated.items()}
+            allowed = [changes for changes in (padded, repeated) if changes and self.allows(case, changes)]
+            yield from ({**case, **changes} for changes in allowed)
 
     def int_below(self, name: str, limit: int) -> int:
         """The greatest value up to `limit` that an int may take, or else its least."""
@@ -190,6 +194,12 @@ class Alterations:
 
 def short(number: Any, digits: int = 4) -> Fraction:
     return Fraction(f"{float(number):.{digits}g}")
+
+
+def _padded(value: Exact, shape: Sequence[int]) -> Exact:
+    padded = np.zeros(shape, value.dtype)
+    padded[tuple(map(slice, value.shape))] = value
+    return padded
 
 
 def _is_sequence(value: Any) -> bool:

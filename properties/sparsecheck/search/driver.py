@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -111,10 +111,22 @@ def extremes(
 def _in_larger_sizes(climbs: Climbs, quest: Quest, compared: Sequence[tuple[Case, Comparison]]) -> None:
     """Many bounds are sharp only in the limit, and a constant that is a little off holds in small cases."""
     alterations, rng = Alterations(quest.claim, [case for case, _ in compared], frozenset()), climbs.rng
+
+    def enlarged(cases: Iterable[Case]) -> Iterator[Case]:
+        """Less those that are tied, as a singular matrix is in 0 ≤ λmin."""
+        for larger in (each for case in cases for each in alterations.enlarged(case, _ENLARGED, rng)):
+            outcome = climbs.evaluator(larger)
+            if (
+                outcome
+                and outcome.admissible
+                and outcome.conclusion.gap > _NOISE[0] * outcome.conclusion.scale
+            ):
+                yield larger
+
+    climbs.evaluator.begin_stage()
     leaders = sorted(climbs.made, key=lambda climb: -climb.best.reading.gain)[:1]
-    origins = [*(climb.best.outcome.case for climb in leaders), *small_starts(compared, rng)]
-    starts = [larger for case in origins for larger in alterations.enlarged(case, _ENLARGED, rng)]
-    climbs.from_enlarged(cheapest_first(starts), _FOR_ENLARGED)
+    starts = list(enlarged(climb.best.outcome.case for climb in leaders))[:1]
+    climbs.from_enlarged(starts + cheapest_first(list(enlarged(small_starts(compared, rng)))), _FOR_ENLARGED)
 
 
 def _ended_on_a_boundary(climbs: Climbs) -> bool:

@@ -38,7 +38,8 @@ class Gauge:
         # One side is zero, as in `0 <= discriminant`. The difference takes the ratio's place.
         if conclusion.small is None or conclusion.large is None:
             return None
-        return 1 + (conclusion.small - conclusion.large) / self._unit
+        gain = 1 + (conclusion.small - conclusion.large) / self._unit
+        return min(gain, 1.0) if conclusion.holds else gain  # A tie may be on the wrong side.
 
     def owed_to_rounding(self, outcome: Outcome) -> bool:
         """A unit vector in floats is a hair too long, which is enough to break a sharp bound by a hair."""

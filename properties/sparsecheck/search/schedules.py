@@ -16,7 +16,7 @@ from sparsespec.claim import Case
 # Shares of the evaluations. The rest goes to climbing on from the best point.
 _FOR_STARTS = 0.5
 _FOR_ONE_START = 0.3
-_FOR_ONE_ENLARGED = 0.5
+_FOR_ONE_ENLARGED = 1.0
 _FOR_ROUNDING = 0.08
 # The share of each climb's evaluations that is kept for hops.
 _FOR_HOPS = 0.1
@@ -104,14 +104,12 @@ class Climbs:
                 self._kick(climb, _KICKS[0], _FOR_ONE_START * self.evaluations, _LEADERS_PATIENCE)
 
     def from_enlarged(self, starts: list[Case], stages: float) -> None:
-        """An enlarged case has repeated lines, so each climb begins well away from it."""
+        """An enlarged case has zeros or repeated lines, so each climb begins well away from it."""
         self.evaluator.begin_stage(max(1, stages))
         until = self.evaluator.spent + stages * self.evaluations
         for climb in self._begun(starts, until):
             allowance = min(_FOR_ONE_ENLARGED * self.evaluations, until - self.evaluator.spent)
-            self._kick(climb, _KICKS[1], allowance, _PATIENCE)
-            if climb.rising or (climb.best.reading.gain == self.highest and self.evaluator.spent < until):
-                self._kick(climb, _KICKS[0], allowance, _LEADERS_PATIENCE)
+            self._kick(climb, _KICKS[1], allowance, _LEADERS_PATIENCE)
 
     def _begun(self, starts: list[Case], until: float) -> Iterator[Climb]:
         """A climb from each start, which is used up, until the evaluations are or the bound is passed."""

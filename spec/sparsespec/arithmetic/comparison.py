@@ -1,7 +1,8 @@
 """What it means for an inequality to hold, when its sides may be known only to within a ball."""
 
 import math
-from collections.abc import Iterator
+import operator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
@@ -115,13 +116,13 @@ class Comparison:
         return self.small is not None and math.isclose(self.small, self.large or 0.0, rel_tol=_NARROW)
 
     def __eq__(self, other: object) -> bool:
-        """Inside a claim, `(a <= b) == (c <= d)` says "if and only if"."""
-        if _DOUBTS.get() is not None and is_truth(other):
-            return bool(self) == bool(other)
+        """Inside a claim it equals what a bool would, so `(a <= b) == (c <= d)` says "if and only if"."""
+        if _DOUBTS.get() is not None:
+            return bool(self) == (bool(other) if isinstance(other, Comparison) else other)
         return isinstance(other, Comparison) and self._outline == other._outline
 
     def __hash__(self) -> int:
-        return hash(self._outline)
+        return hash(self._outline if _DOUBTS.get() is None else bool(self))
 
     @property
     def _outline(self) -> tuple[Any, ...]:
@@ -132,6 +133,30 @@ class Comparison:
             doubts.guessed |= self.truth in (Truth.UNKNOWN, Truth.TIED)
             doubts.branches.append(self)
         return self.holds
+
+
+def _as_a_bool(operation: Callable[..., Any], *, reflected: bool = False) -> Callable[..., Any]:
+    def method(*operands: Any) -> Any:
+        values = [guard(each) if isinstance(each, Comparison) else each for each in operands]
+        return operation(*(values[::-1] if reflected else values))
+
+    return method
+
+
+# An author may count comparisons, multiply by one or combine them, as with any bool.
+for _name in ("add", "sub", "mul", "truediv", "and", "or", "xor"):
+    setattr(Comparison, f"__{_name}__", _as_a_bool(getattr(operator, f"__{_name}__")))
+    setattr(Comparison, f"__r{_name}__", _as_a_bool(getattr(operator, f"__{_name}__"), reflected=True))
+for _name in ("lt", "le", "gt", "ge", "neg"):
+    setattr(Comparison, f"__{_name}__", _as_a_bool(getattr(operator, _name)))
+_CONVERSIONS: dict[str, Callable[..., Any]] = {
+    "invert": operator.not_,
+    "int": int,
+    "index": int,
+    "float": float,
+}
+for _name, _conversion in _CONVERSIONS.items():
+    setattr(Comparison, f"__{_name}__", _as_a_bool(_conversion))
 
 
 def is_truth(value: Any) -> bool:

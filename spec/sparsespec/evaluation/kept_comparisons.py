@@ -43,10 +43,13 @@ def _misplaced(left: Any, name: str, right: Any) -> int | None:
     return None
 
 
+def _plain(value: Any) -> Any:
+    return guard(value) if isinstance(value, Comparison) else value
+
+
 def _compare(left: Any, name: str, right: Any) -> Any:
     if name == "eq" and is_truth(left) and is_truth(right):  # "if and only if"
-        left, right = (guard(side) if isinstance(side, Comparison) else side for side in (left, right))
-        return equal(int(left != right), 0)
+        return equal(int(_plain(left) != _plain(right)), 0)
     if (count := _misplaced(left, name, right)) is not None:
         return equal(count, 0)
     if not (_is_numeric(left) and _is_numeric(right)):
@@ -125,4 +128,12 @@ def _close(function: Any, left: Any, right: Any, *arguments: Any, **keywords: An
     return _compare(left, "eq", right)
 
 
-CALLS = {"compare": _compare, "both": _both, "test": _test, "close": _close, "none": _none, "mask": _mask}
+CALLS = {
+    "compare": _compare,
+    "both": _both,
+    "test": _test,
+    "close": _close,
+    "none": _none,
+    "mask": _mask,
+    "plain": _plain,
+}

@@ -32,6 +32,11 @@ def has_arrays(case: Mapping[str, Any]) -> bool:
     return any(isinstance(value, (np.ndarray, list, tuple)) for value in case.values())
 
 
+def is_whole(failure: Comparison) -> bool:
+    """Whether a side is a whole number other than 0, as a count or a floor is."""
+    return any(side and side % 1 == 0 for side in (failure.small, failure.large))
+
+
 def of_floats(doubts: Doubts, case: Mapping[str, Any], *, with_ints: bool = False) -> Margin:
     """`with_ints` allows for the case's ints too, which is right unless one of them is a seed."""
     relative, absolute = _FLOAT_MARGINS

@@ -20,6 +20,7 @@ from sparsespec.evaluation.margins import (
     Margin,
     beyond,
     has_arrays,
+    is_whole,
     of_floats,
     of_intermediates,
     of_solver,
@@ -179,7 +180,7 @@ def _widest(run: Comparison | None, failure: Comparison) -> float:
 
 def _under_jitter(failure: Comparison, rerun: Rerun, margin: Margin, watch: Watch) -> Comparison:
     # A count of signs is off by a whole unit when a rounded 0 has one, which may happen 12 times running.
-    is_count = watch.has_dust and any(side and side % 1 == 0 for side in (failure.small, failure.large))
+    is_count = watch.has_dust and is_whole(failure)
     first_seed = FIRST_COARSE_SEED if watch.single_precision else 1
     first, gaps = _widest(failure, failure), []
     for start in range(first_seed, first_seed + _JITTERS * (_ROUNDS_FOR_COUNTS if is_count else 1), _JITTERS):

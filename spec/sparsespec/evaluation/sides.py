@@ -185,6 +185,8 @@ class _Masks(ast.NodeTransformer):
             case ast.Compare(ops=[op], comparators=[right]) if type(op) in _OPERATORS:
                 name = ast.Constant(_OPERATORS[type(op)])
                 return _call("mask", node, self.visit(node.left), name, self.visit(right))
+            case ast.Compare(ops=[ast.Is() | ast.IsNot()], comparators=[right]):
+                node.left, node.comparators[0] = _call("plain", node, node.left), _call("plain", node, right)
         return self.generic_visit(node)
 
 

@@ -18,7 +18,8 @@ from sparsespec.evaluation.margins import ROUNDINGS
 from sparsespec.evaluation.own_loops import may_stop_early
 
 _SOLVERS = ("scipy.optimize", "scipy.integrate", "scipy.sparse.linalg", "sparsefit.solver")
-_ACCURATE = {"numpy", "scipy", "flint", "sparsespec", "sparsecheck", "sparsefit", *sys.stdlib_module_names}
+_ACCURATE = {"numpy", "scipy", "pandas", "flint", "sparsespec", "sparsecheck", "sparsefit"}
+_ACCURATE |= sys.stdlib_module_names
 
 # The author's own code is taken for an iterative solver once it has run this many lines.
 _ITERATIVE_LINES = 2000
