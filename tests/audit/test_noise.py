@@ -5,12 +5,14 @@ import math
 from fractions import Fraction
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import strategies as st
 from scipy import stats
 from scipy.integrate import quad
-from scipy.linalg import eigvalsh, hilbert, inv, solve
+from scipy.linalg import eigvalsh, hilbert, inv, logm, solve
 from scipy.optimize import linprog, minimize_scalar
+from scipy.sparse.linalg import cg, eigsh
 
 from sparsecheck.auditing.judging import Judge
 from sparsespec import at_most, equal, exp
@@ -180,6 +182,22 @@ def test_an_iteration_whose_fractions_explode_is_not_finished_in_exact_numbers(m
 def test_an_answer_that_scipy_warns_of_is_left_out(recwarn):
     found = ruling(lambda A: solve(A.astype(float), np.ones(14)).sum() <= 0, A=hilbert(14))
     assert not (found.decided or found.suspect or recwarn)
+
+
+@pytest.mark.parametrize(
+    ("compute", "iterates"),
+    [
+        (logm, False),
+        (lambda A: cg(A, A[0])[0], True),
+        (lambda A: eigsh(A, 1)[0], True),
+        (pd.DataFrame, False),
+    ],
+)
+def test_only_an_iterative_method_is_taken_for_a_solver(compute, iterates):
+    def positive(A):
+        return np.asarray(compute(A.astype(float))).max() >= 0
+
+    assert ruling(positive, A=hilbert(3) + np.eye(3)).scope.runs_solver(positive) == iterates
 
 
 def test_a_garbage_collection_is_not_taken_for_a_solver():

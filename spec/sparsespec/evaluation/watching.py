@@ -17,7 +17,9 @@ from sparsespec.arithmetic.comparison import current_doubts
 from sparsespec.evaluation.margins import ROUNDINGS
 from sparsespec.evaluation.own_loops import may_stop_early
 
-_SOLVERS = ("scipy.optimize", "scipy.integrate", "scipy.sparse.linalg", "sparsefit.solver")
+_SOLVERS: tuple[str, ...] = ("scipy.optimize", "scipy.integrate", "sparsefit.solver")
+# The rest of this package is direct, or only estimates a norm for functions such as `logm`.
+_SOLVERS += ("scipy.sparse.linalg._isolve", "scipy.sparse.linalg._eigen")
 _ACCURATE = {"numpy", "scipy", "pandas", "flint", "sparsespec", "sparsecheck", "sparsefit"}
 _ACCURATE |= sys.stdlib_module_names
 
