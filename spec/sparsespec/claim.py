@@ -12,6 +12,7 @@ all of which must hold. A conclusion returns None for a case about which it says
 """
 
 import inspect
+import math
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -23,7 +24,7 @@ from typing import Any
 import numpy as np
 from flint import ctx
 
-from sparsespec.arithmetic.array import exactly
+from sparsespec.arithmetic.array import exactly, to_floats
 from sparsespec.arithmetic.comparison import Comparison, Doubts, Truth, conjunction, recording
 from sparsespec.arithmetic.constants import parse_constant
 from sparsespec.arithmetic.real import Real, working_precision
@@ -95,11 +96,18 @@ class Scope:
     """One case under one claim. Each name is converted or computed once, when it is first needed."""
 
     def __init__(
-        self, claim: Claim, constants: Constants, case: Case, *, jitter: int | None = None, whole: bool = True
+        self,
+        claim: Claim,
+        constants: Constants,
+        case: Case,
+        *,
+        jitter: int | None = None,
+        whole: bool = True,
+        exact: bool = True,
     ) -> None:
-        """`jitter` is that of `Doubts`. Unless `whole`, ints arrive as Reals too."""
+        """`jitter` is that of `Doubts`. Ints become Reals unless `whole`, and Reals floats unless `exact`."""
         self._claim, self._constants, self._case = claim, constants, case
-        self._jitter, self._whole = jitter, whole
+        self._jitter, self._whole, self._exact = jitter, whole, exact
         self._definitions = {definition.__name__: definition for definition in claim.definitions}
         self._known: dict[str, tuple[Any, Doubts]] = {}
         self.guards: dict[Condition, list[Comparison]] = {}  # of each condition that was decided
@@ -114,8 +122,9 @@ class Scope:
         """
         if margins.has_arrays(self._case):
             outcome = self._decide(condition, thorough)
-            accused = thorough and outcome is not None and outcome.rounded and not outcome.holds
-            return self._without_floats(condition, outcome) if accused else outcome
+            if thorough and outcome is not None and margins.is_doubtful(outcome):
+                return self._without_floats(condition, outcome)
+            return outcome
         try:
             outcome = self._decide(condition, thorough)
         except (ArithmeticError, ValueError):  # Floats overflowed, or a logarithm met an underflow.
@@ -127,16 +136,18 @@ class Scope:
         enclosed = self._enclosed(condition, thorough)
         return outcome if enclosed is None else enclosed
 
-    def _without_floats(self, condition: Condition, failure: Comparison | None) -> Comparison | None:
-        """The failure, unless it goes away when `float` and `astype(float)` leave the numbers exact."""
+    def _without_floats(self, condition: Condition, doubtful: Comparison) -> Comparison | None:
+        """What is left of a failure or a tie when `float`, `astype(float)` and `math` are exact."""
         functions = [condition, *self._claim.definitions]
         with suppress(Exception), enclosures_in(functions, on_arrays=True), while_exact():
             outcome, doubts = self._fresh().evaluate(condition)
-            if not (doubts.floated or doubts.inexact or doubts.guessed) and (
-                outcome is None or outcome.holds
-            ):
-                return None if outcome is None else replace(outcome, rounded=True)
-        return failure
+            if not (doubts.floated or doubts.inexact or doubts.guessed):
+                if outcome is None:
+                    return None
+                # A wide failure here may be a solver's, but an exact tie in `a < b` is not.
+                if outcome.holds or (outcome.truth is Truth.FAILS and not outcome.gap and outcome.strict):
+                    return replace(outcome, rounded=True)
+        return doubtful
 
     def _enclosed(self, condition: Condition, thorough: bool) -> Comparison | None:
         """The outcome with enclosures in place of `float`, `math` and SciPy, if that settles it."""
@@ -156,18 +167,19 @@ class Scope:
         if doubts.simulated or (outcome.truth is Truth.HOLDS and not doubts.guessed):
             return _marked(outcome, doubts)
         bare = any(leaf.small is None and not leaf.holds for leaf in outcome.leaves)
-        floored = (
-            thorough and outcome.truth is Truth.FAILS and margins.is_whole(outcome) and not doubts.floated
-        )
+        floored = thorough and doubts.counted and not doubts.floated
         if (
             self._whole
             and (doubts.met_float or doubts.wrapped or bare or floored)
             and self._has_ints(condition)
         ):
             # Python and NumPy round or overflow unseen in 1/n, floor(math.log(n, 10)) and np.power(n, 9).
-            with suppress(Exception):
+            try:
                 if (again := self._fresh(whole=False)._decide(condition, thorough)) is not None:
                     return again
+            except Exception as error:
+                if floored and isinstance(error, OverflowError):
+                    return replace(outcome, truth=Truth.UNKNOWN, ratio=None, rounded=True)
             doubts.floated |= doubts.met_float
         if doubts.floated or doubts.inexact:
             return _marked(self._in_floats(condition, outcome, doubts, thorough), doubts)
@@ -187,8 +199,26 @@ class Scope:
         return noise.runs_solver(self._rerun(condition))
 
     def evaluate(self, condition: Condition, flipped: int | None = None) -> tuple[Comparison | None, Doubts]:
-        """One evaluation, with nothing confirmed. The guard with the index `flipped` is reversed."""
-        return self._call(with_sides(condition), lambda answer: _as_comparison(answer, condition), flipped)
+        """One evaluation, with nothing confirmed. The guard with the index `flipped` is reversed.
+
+        Code that cannot take exact numbers, such as `np.polyfit`, is given floats.
+        """
+
+        def call(scope: Scope) -> tuple[Comparison | None, Doubts]:
+            return scope._call(
+                with_sides(condition), lambda answer: _as_comparison(answer, condition), flipped
+            )
+
+        try:
+            return call(self)
+        except (TypeError, AttributeError, ValueError, ZeroDivisionError):
+            if self._whole:
+                with suppress(Exception):
+                    outcome, doubts = call(self._fresh(jitter=self._jitter, exact=False))
+                    # The formula may be undefined here, which NumPy's floats do not say.
+                    if outcome is None or all(math.isfinite(leaf.gap) for leaf in outcome.leaves):
+                        return outcome, doubts
+            raise
 
     def _in_floats(
         self, condition: Condition, outcome: Comparison, doubts: Doubts, thorough: bool
@@ -233,6 +263,10 @@ class Scope:
                 known = ", ".join(dict.fromkeys([*self._case, *self._constants, *self._definitions]))
                 raise NameError(f"{function.__name__} asks for {name}, which is not one of: {known}")
         with recording(doubts), working_precision(), np.errstate(all="ignore"):
+            if not self._exact:
+                arguments = {
+                    name: value if name == "case" else to_floats(value) for name, value in arguments.items()
+                }
             return finish(function(**arguments)), doubts
 
     def _has(self, name: str) -> bool:

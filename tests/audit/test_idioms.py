@@ -1,12 +1,17 @@
 """A claim means what its Python would mean in real numbers, although its comparisons are not plain bools."""
 
+import functools
 import math
 from fractions import Fraction
 
 import numpy as np
+import pandas as pd
 import pytest
+from scipy import special, stats
+from scipy.linalg import inv, toeplitz
 
 from sparsecheck.auditing.judging import Judge
+from sparsecheck.errors import InputError
 from tests.audit.toys import toy
 
 # Each holds at x = 1/3 and is false at x = −2.
@@ -50,6 +55,12 @@ def test_a_comparison_serves_as_a_bool(conclusion):
         (lambda n: math.ceil(0.07 * 25 * n) == 7, {"n": 4}),
         (lambda x: (math.sqrt(x) ** 2 - float(x) == 0) == (x > 0), {"x": Fraction(2)}),
         (lambda x: (math.sqrt(x) ** 2 <= float(x)) == (x > 0), {"x": Fraction(2)}),
+        (lambda n: math.floor(math.log(10**n, 10)) == n, {"n": 309}),
+        (lambda n: len(np.unique(np.diff(np.linspace(0, 1, n)))) == 1, {"n": 4}),
+        (lambda n: stats.binom.ppf(0.5, 2 * n + 1, 0.5) == n, {"n": 127}),
+        (lambda v: np.searchsorted(np.cumsum(np.ones(len(v)) / len(v)), 1.0) == 5, {"v": np.ones(6)}),
+        (lambda r: np.count_nonzero(inv(toeplitz(float(r) ** np.arange(5)))) <= 13, {"r": 0.3}),
+        (np.errstate()(lambda n: np.log(stats.binom.cdf(1, n, 0.5)) >= -n), {"n": 1200}),
     ],
 )
 def test_a_jump_that_rounding_decides_refutes_nothing(conclusion, case):
@@ -69,3 +80,49 @@ def test_a_failure_that_sets_in_at_a_c_ints_limit_refutes_nothing():
 
     assert not ruling(decays, n=2**32 + 1, c=1.5).refutes
     assert ruling(falls_faster, n=10**8).refutes
+
+
+def logged(function):
+    @functools.wraps(function)
+    def wrapper(*arguments, **keywords):
+        return function(*arguments, **keywords)
+
+    return wrapper
+
+
+@logged
+def decorated(v):
+    return np.sqrt(v.astype(float) ** 2).sum() <= 4
+
+
+def through_a_name(v):
+    small = np.sqrt(v.astype(float) ** 2).sum() <= 4
+    return small
+
+
+@pytest.mark.parametrize(
+    "conclusion",
+    [
+        decorated,
+        through_a_name,
+        lambda v: (pd.Series(v.astype(float)) <= 4).all() and v.sum() <= 4,
+        lambda v: np.fft.fft(v.astype(float))[0] == 3,
+        lambda v: np.polyfit(np.arange(3), v, 1)[0] <= 1.5,
+        lambda v: np.where(v != 0, 1 / v, 0).sum() >= 1.2,
+        lambda v: stats.norm.sf(v[2]) >= 0.01,
+        lambda v: math.sqrt(v[2] ** 2 + (v[2] == 2)) > v[2],
+    ],
+)
+def test_ordinary_numerical_code_is_judged(conclusion):
+    true = ruling(conclusion, v=np.array([0, 1, 2]))
+    assert true.decided and not true.refutes
+    assert ruling(conclusion, v=np.array([0, 2, 4])).refutes
+
+
+def test_an_undefined_formula_is_still_an_error():
+    with pytest.raises(InputError, match="undefined here"):
+        ruling(lambda v: (1 / v).sum() >= 0, v=np.array([0, 1]))
+
+
+def test_two_overflows_do_not_hold():
+    assert not ruling(lambda n: special.factorial(n) <= np.power(n / np.e, n), n=400).decided

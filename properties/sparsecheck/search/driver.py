@@ -94,8 +94,11 @@ def extremes(
                 compared = _near_misses(evaluator, scores, inside, _FOR_PROBES * evaluations)
                 climbs.in_turn(closest_starts(compared, evaluations))
         best = climbs.rounded_best()
-        if persist and cases and not climbs.made:
-            best = _from_outside(replace(climbs, made=[]), quest, [case for case, _ in cases], outside)
+        has_no_slope = not climbs.made or (evaluator.stand_in and not (best and best.outcome.refutes))
+        if persist and cases and has_no_slope:
+            best = (
+                _from_outside(replace(climbs, made=[]), quest, [case for case, _ in cases], outside) or best
+            )
         found = [best.outcome.case] if best else []
         if best and best.outcome.refutes:
             return Found(found, evaluator.calls, evaluator.ranges, False)

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from flint import fmpq_mat
 
-from sparsespec.arithmetic.comparison import Comparison, conjunction, guard
+from sparsespec.arithmetic.comparison import Comparison, conjunction, current_doubts, guard
 from sparsespec.arithmetic.exact import rational
 from sparsespec.arithmetic.machine_numbers import note_overflow
 from sparsespec.arithmetic.real import Real, real
@@ -44,7 +44,7 @@ class Array(np.ndarray[Any, Any]):
         try:
             return _wrapped(super().__array_function__(function, types, arguments, keywords))
         except (TypeError, AttributeError):
-            return function(*map(_floats, arguments), **{key: _floats(v) for key, v in keywords.items()})
+            return function(*map(to_floats, arguments), **{key: to_floats(v) for key, v in keywords.items()})
 
     def __getitem__(self, key: Any) -> Any:
         return super().__getitem__(tuple(map(_index, key)) if isinstance(key, tuple) else _index(key))
@@ -187,7 +187,18 @@ def _rational_product(left: Any, right: Any) -> Any:
 
 
 def entrywise(relation: Callable[[Real, Real], Comparison], left: Any, right: Any) -> Comparison:
+    if _has_a_count(left, right):
+        current_doubts().counted = True
     return conjunction([relation(*pair) for pair in np.broadcast(_operand(left), _operand(right))])
+
+
+def _has_a_count(*sides: Any) -> bool:
+    """A Python int beside a Real or a float is taken for a constant, unless that float is whole too."""
+    if any(isinstance(side, np.integer) for side in sides):
+        return True
+    is_int = [not isinstance(side, Real) and np.asarray(side).dtype.kind == "i" for side in sides]
+    is_whole = [isinstance(side, float) and side.is_integer() and side != 0 for side in sides]
+    return any(is_int) and all(map(operator.or_, is_int, is_whole))
 
 
 def _array(entries: list[Any], shape: tuple[int, ...]) -> Array:
@@ -218,9 +229,9 @@ def _wrapped(result: Any) -> Any:
     return _each(real, result.view(np.ndarray)) if result.dtype == object else result.view(np.ndarray)
 
 
-def _floats(value: Any) -> Any:
+def to_floats(value: Any) -> Any:
     if isinstance(value, (list, tuple)):
-        return type(value)(map(_floats, value))
+        return type(value)(map(to_floats, value))
     if isinstance(value, Array):
         return value.view(np.ndarray).astype(float)
     return float(value) if isinstance(value, Real) else value

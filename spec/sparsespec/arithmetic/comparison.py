@@ -37,6 +37,7 @@ class Doubts:
     inexact: bool = False  # that float stood for no simple fraction
     wrapped: bool = False  # a NumPy integer was so large that it may have overflowed
     simulated: bool = False  # a statistical test had a part
+    counted: bool = False  # a side of a comparison was a count or an index
     least: float = 1.0  # the extremes of 1 and of the nonzero magnitudes that were turned into floats
     greatest: float = 1.0
     branches: list["Comparison"] = field(default_factory=list)  # each comparison used as a plain bool

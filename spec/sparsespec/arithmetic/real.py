@@ -11,7 +11,7 @@ from typing import Any, ClassVar, TypeVar
 import numpy as np
 from flint import arb, ctx, fmpq, fmpz
 
-from sparsespec.arithmetic.comparison import Comparison, Truth, order_of_balls
+from sparsespec.arithmetic.comparison import Comparison, Truth, current_doubts, order_of_balls
 from sparsespec.arithmetic.exact import fraction
 from sparsespec.arithmetic.machine_numbers import from_float, note_overflow, to_float
 
@@ -44,6 +44,10 @@ class Real:
     @property
     def is_rational(self) -> bool:
         return type(self.value) is fmpq
+
+    @property
+    def is_finite(self) -> bool:
+        return self.is_rational or bool(self.value.is_finite())
 
     @property
     def ball(self) -> Any:
@@ -251,7 +255,7 @@ def real(number: Any) -> Real:
 
 def _same(first: Real, second: Real) -> bool:
     """One object stands for one number, however wide its ball is."""
-    return first is second and (first.is_rational or first.value.is_finite())
+    return first is second and first.is_finite
 
 
 def _quotient(top: Real, bottom: Real) -> Real:
@@ -298,6 +302,8 @@ def _compare(small: Real, large: Real, *, strict: bool = False) -> Comparison:
     else:
         truth = order_of_balls(small.ball, large.ball, strict)
     ratio = _ratio(small, large)
+    if not (small.is_finite or large.is_finite) and current_doubts().met_float:  # Both sides overflowed.
+        current_doubts().inexact, truth, ratio = True, Truth.UNKNOWN, None
     if ratio is not None and truth >= Truth.TIED:
         ratio = min(ratio, 1.0)
     return Comparison(truth, small.nearest_float(), large.nearest_float(), ratio, strict=strict)

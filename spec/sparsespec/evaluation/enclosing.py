@@ -23,9 +23,11 @@ from sparsespec.vocabulary import distributions as laws
 def enclosures_in(functions: Iterable[Any], *, on_arrays: bool = False) -> Iterator[None]:
     """Within the block, the modules of these functions see the stand-ins under their own names.
 
-    `on_arrays` replaces only `float`, since NumPy is exact on the arrays of a case by itself.
+    `on_arrays` leaves NumPy alone, which is exact on the arrays of a case by itself.
     """
-    stand_ins = {} if on_arrays else _stand_ins("scipy.stats" in sys.modules)
+    stand_ins = _stand_ins("scipy.stats" in sys.modules)
+    if on_arrays:
+        stand_ins = {key: stand_ins[key] for key in map(id, (math, *vars(math).values())) if key in stand_ins}
     modules = {id(function.__globals__): function.__globals__ for function in functions}.values()
     saved = [
         (names, name, value) for names in modules for name, value in names.items() if id(value) in stand_ins

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from sparsespec.arithmetic.array import at_most, entrywise, equal
+from sparsespec.arithmetic.array import at_most, entrywise, equal, to_floats
 from sparsespec.arithmetic.comparison import Comparison, Truth, current_doubts, guard, is_truth
 from sparsespec.arithmetic.real import Real
 
@@ -50,6 +50,11 @@ def _plain(value: Any) -> Any:
 def _compare(left: Any, name: str, right: Any) -> Any:
     if name == "eq" and is_truth(left) and is_truth(right):  # "if and only if"
         return equal(int(_plain(left) != _plain(right)), 0)
+    if name == "eq" and any(
+        isinstance(side, (complex, np.ndarray)) and np.iscomplexobj(side) for side in (left, right)
+    ):
+        left, right = np.broadcast_arrays(to_floats(left), to_floats(right))
+        return equal([left.real, left.imag], [right.real, right.imag])
     if (count := _misplaced(left, name, right)) is not None:
         return equal(count, 0)
     if not (_is_numeric(left) and _is_numeric(right)):
@@ -109,6 +114,8 @@ def _both(*thunks: Callable[[], Any]) -> list[Any]:
 
     found: list[Any] = [True]
     for value in operands():
+        if hasattr(value, "to_numpy"):  # a mask of pandas
+            value = value.to_numpy()
         known = isinstance(value, (Comparison, np.ndarray, list, tuple))
         found.append(value if known or (value is None and len(thunks) > 1) else bool(value))
         if not (value.holds if isinstance(value, Comparison) else np.all(value) if not known else True):

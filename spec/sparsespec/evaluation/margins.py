@@ -32,11 +32,6 @@ def has_arrays(case: Mapping[str, Any]) -> bool:
     return any(isinstance(value, (np.ndarray, list, tuple)) for value in case.values())
 
 
-def is_whole(failure: Comparison) -> bool:
-    """Whether a side is a whole number other than 0, as a count or a floor is."""
-    return any(side and side % 1 == 0 for side in (failure.small, failure.large))
-
-
 def of_floats(doubts: Doubts, case: Mapping[str, Any], *, with_ints: bool = False) -> Margin:
     """`with_ints` allows for the case's ints too, which is right unless one of them is a seed."""
     relative, absolute = _FLOAT_MARGINS
@@ -93,11 +88,15 @@ def beyond(failure: Comparison, doubts: Doubts, margin: Margin) -> Comparison:
     return outcome
 
 
-def _is_shaky(guard: Comparison, margin: Margin) -> bool:
-    """Whether noise could have turned it. A threshold that is far above the other side is there for noise."""
+def is_threshold(guard: Comparison) -> bool:
+    """Whether it compared floats with a number far above or below them, as `abs(b) > 1e-6` does."""
     low, high = sorted((abs(guard.small or 0), abs(guard.large or 0)))
-    is_threshold = guard.rounded and not guard.about_sign and low < high / 10
-    return 0 < guard.gap <= margin(guard) and not is_threshold
+    return guard.rounded and not guard.about_sign and low < high / 10
+
+
+def _is_shaky(guard: Comparison, margin: Margin) -> bool:
+    """Whether noise could have turned it."""
+    return 0 < guard.gap <= margin(guard) and not is_threshold(guard)
 
 
 def against_solver_noise(outcome: Comparison, case: Mapping[str, Any]) -> Comparison:
@@ -117,6 +116,12 @@ def against_solver_noise(outcome: Comparison, case: Mapping[str, Any]) -> Compar
     if outcome.truth is Truth.UNKNOWN:
         return outcome
     return replace(conjunction(list(map(widened, outcome.leaves))), rounded=True)
+
+
+def is_doubtful(outcome: Comparison) -> bool:
+    """Whether floats had a part in a failure, or left a strict inequality tied."""
+    tied = any(leaf.strict and leaf.truth is Truth.TIED for leaf in outcome.leaves)
+    return outcome.rounded and (tied or not outcome.holds)
 
 
 def is_past_floats(outcome: Comparison, case: Mapping[str, Any]) -> bool:

@@ -20,7 +20,7 @@ from sparsespec.evaluation.margins import (
     Margin,
     beyond,
     has_arrays,
-    is_whole,
+    is_threshold,
     of_floats,
     of_intermediates,
     of_solver,
@@ -51,6 +51,7 @@ _STANDARD_ERRORS = 8  # Student's t with 23 degrees of freedom exceeds this with
 _UNSEEN_FREQUENCY = 0.01  # an event this likely would have shown in one of the reseeded simulations
 _SIMULATION_DRAWS = 500  # fewer random numbers than this are data, unless a side is a frequency
 
+_READ_OFF = "a count or a yes-or-no was read off floats; keep the numbers exact, or compare two sides"
 _JUMPS = "it jumps when the floats move in their 12th digit; keep the numbers exact up to the comparison"
 
 
@@ -82,6 +83,12 @@ def confirmed(
     unseeded = not watch.streams and (_sides(repeated) != _sides(_attempt(rerun, None)) or _passes(repeated))
     if unseeded or _is_simulation(failure, watch):
         return _across_seeds(failure, rerun)
+    unmovable = not numerical or all(type(value) is int for value in case.values())
+    if unmovable and watch.has_floats and (failure.small is None or doubts.counted):
+        # The floats came from ints, which jitter cannot move. Those that come from a seed are generic.
+        if watch.has_dust or not watch.streams:
+            return replace(_unknown(failure), rounded=True, suspicion=_READ_OFF)
+        return replace(failure, rounded=True)
     if not numerical:
         return _past_own_tolerance(failure, rerun, case) if watch.may_stop_early else failure
     failure = beyond(failure, doubts, of_floats(doubts, case, with_ints=not watch.streams))
@@ -96,7 +103,7 @@ def confirmed(
     if not (has_arrays(case) or watch.streams) and _is_past_a_cliff(rerun, case):
         return _unknown(failure)
     failure, margin = _when_tightened(failure, doubts, rerun, watch, case)
-    return _under_jitter(failure, rerun, margin, watch) if failure.truth is Truth.FAILS else failure
+    return _under_jitter(failure, doubts, rerun, margin, watch) if failure.truth is Truth.FAILS else failure
 
 
 def _is_past_a_cliff(rerun: Rerun, case: Mapping[str, Any]) -> bool:
@@ -155,6 +162,9 @@ def _when_tightened(
     if ran_out and not math.isclose(first, second, rel_tol=_CONVERGED):
         return _tied(failure), margin
     own_loop = ran_out or tightening.own_loops.has_tolerance
+    # A rounded 0 is counted as nonzero in every rerun, unless the author has a threshold for it.
+    if doubts.counted and watch.has_dust and not (tightening.solver or any(map(is_threshold, doubts.guards))):
+        return replace(_unknown(failure), suspicion=_READ_OFF), margin
     if not (watch.solver or own_loop):
         return failure, margin
     converged = (tightening.solver or tightening.integral or own_loop) and _is_steady([first, second])
@@ -178,9 +188,11 @@ def _widest(run: Comparison | None, failure: Comparison) -> float:
     return max((failure.gap if leaf.small is None else leaf.gap for leaf in failing), default=0.0)
 
 
-def _under_jitter(failure: Comparison, rerun: Rerun, margin: Margin, watch: Watch) -> Comparison:
-    # A count of signs is off by a whole unit when a rounded 0 has one, which may happen 12 times running.
-    is_count = watch.has_dust and is_whole(failure)
+def _under_jitter(
+    failure: Comparison, doubts: Doubts, rerun: Rerun, margin: Margin, watch: Watch
+) -> Comparison:
+    # Rounding moves a count by a whole unit, and may well do so 12 times running.
+    is_count = doubts.counted and (watch.has_dust or not watch.solver)
     first_seed = FIRST_COARSE_SEED if watch.single_precision else 1
     first, gaps = _widest(failure, failure), []
     for start in range(first_seed, first_seed + _JITTERS * (_ROUNDS_FOR_COUNTS if is_count else 1), _JITTERS):

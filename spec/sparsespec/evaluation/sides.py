@@ -6,6 +6,7 @@ compiled again from its source, with the comparisons that it returns or branches
 """
 
 import ast
+import inspect
 from collections.abc import Callable
 from functools import lru_cache, partial
 from types import CellType, CodeType, FunctionType, SimpleNamespace
@@ -27,7 +28,7 @@ def with_sides(function: Any) -> Any:
     """A function that does the same and keeps its sides; or this one, if its source is not at hand."""
     code = function.__code__
     rewritten = _rewritten(code, code.co_filename)
-    if rewritten is None or hasattr(function, "__wrapped__"):
+    if rewritten is None or not _is_of_the_same_file(function):
         return function
     calls = SimpleNamespace(**CALLS, helper=partial(_helper, function.__globals__))
     cells = {
@@ -37,7 +38,13 @@ def with_sides(function: Any) -> Any:
     closure = tuple(cells[name] for name in rewritten.co_freevars)
     result = FunctionType(rewritten, function.__globals__, function.__name__, function.__defaults__, closure)
     result.__kwdefaults__ = function.__kwdefaults__
+    result.__dict__ = function.__dict__  # A wrapper's signature is that of its `__wrapped__`.
     return result
+
+
+def _is_of_the_same_file(wrapper: Any) -> bool:
+    """As the function that it wraps, if it wraps one."""
+    return getattr(inspect.unwrap(wrapper), "__globals__", None) is wrapper.__globals__
 
 
 def _helper(module: dict[str, Any], function: Any) -> Any:
@@ -53,7 +60,7 @@ def _helper(module: dict[str, Any], function: Any) -> Any:
 def _rewritten(code: CodeType, filename: str) -> CodeType | None:
     """The file is named because two code objects from different files can be equal."""
     node = tree_of(code)
-    if node is None or getattr(node, "decorator_list", None):
+    if node is None:
         return None
     if any(isinstance(inner, ast.NamedExpr) for inner in ast.walk(node)):  # A lambda would trap its name.
         return None
@@ -79,6 +86,14 @@ class _Rewriter(ast.NodeTransformer):
         returns = [node.value for node in ast.walk(function) if isinstance(node, ast.Return) and node.value]
         firsts = [value.values[0] if isinstance(value, ast.BoolOp) else value for value in returns]
         self._returned = {value.id for value in firsts if isinstance(value, ast.Name)}
+        reads = [
+            node.id
+            for node in ast.walk(function)
+            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)
+        ]
+        self._only_returned = {
+            value.id for value in returns if isinstance(value, ast.Name) and reads.count(value.id) == 1
+        }
         # A test that ends an iteration is no condition of the claim.
         ends: list[Any] = [node for node in ast.walk(function) if isinstance(node, ast.If) and _breaks(node)]
         ends += [each for node in ast.walk(function) if isinstance(node, ast.While) for each in node.body]
@@ -100,6 +115,9 @@ class _Rewriter(ast.NodeTransformer):
                 name in self._returned
             ):
                 node.args = [self._answer(value)]
+                return node
+            case ast.Assign(targets=[ast.Name(id=name)]) if name in self._only_returned:
+                node.value = self._answer(node.value)
                 return node
             case ast.If() if id(node) not in self._ends_of_loops:
                 node.test = self._test(node.test)

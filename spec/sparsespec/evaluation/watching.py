@@ -40,6 +40,7 @@ class Watch:
     lines: int = 0
     may_stop_early: bool = False  # a loop of the author's is ended by what may be a tolerance
     rounding: float = 0.0  # the largest unit in the last place of a float array that the author's code held
+    has_floats: bool = False  # the author's code held NumPy floats, or called a library on them
     single_precision: bool = False
     has_dust: bool = False  # such an array had an entry that may be a rounded 0
     ill_conditioned: bool = False  # a rank was taken of a matrix that nearly has a lower one
@@ -52,6 +53,7 @@ class Watch:
 
     def see(self, *values: Any) -> None:
         for value in (each for item in values for each in (item if type(item) is tuple else [item])):
+            self.has_floats |= isinstance(value, (np.ndarray, np.generic)) and value.dtype.kind in "fc"
             if isinstance(value, (np.ndarray, np.float32)) and value.dtype.kind in "fc":
                 sizes, unit = np.abs(np.asarray(value)), float(np.finfo(value.dtype).eps)
                 self.rounding = max(self.rounding, unit * float(sizes[np.isfinite(sizes)].max(initial=0)))
