@@ -60,6 +60,7 @@ def test_a_comparison_serves_as_a_bool(conclusion):
         (lambda n: stats.binom.ppf(0.5, 2 * n + 1, 0.5) == n, {"n": 127}),
         (lambda v: np.searchsorted(np.cumsum(np.ones(len(v)) / len(v)), 1.0) == 5, {"v": np.ones(6)}),
         (lambda r: np.count_nonzero(inv(toeplitz(float(r) ** np.arange(5)))) <= 13, {"r": 0.3}),
+        (lambda n, t: len({float(t) / (np.ones(n) * float(t)).sum(), 1 / n}) == 1, {"n": 9, "t": 0.01}),
         (np.errstate()(lambda n: np.log(stats.binom.cdf(1, n, 0.5)) >= -n), {"n": 1200}),
     ],
 )
@@ -95,6 +96,14 @@ def decorated(v):
     return np.sqrt(v.astype(float) ** 2).sum() <= 4
 
 
+def returning_early(v):
+    for entry in v:
+        entry = float(entry)
+        if entry > 3:
+            return False
+    return True
+
+
 def through_a_name(v):
     small = np.sqrt(v.astype(float) ** 2).sum() <= 4
     return small
@@ -105,6 +114,8 @@ def through_a_name(v):
     [
         decorated,
         through_a_name,
+        returning_early,
+        lambda v: (pd.Series(v.astype(float)) <= 3).all(),
         lambda v: (pd.Series(v.astype(float)) <= 4).all() and v.sum() <= 4,
         lambda v: np.fft.fft(v.astype(float))[0] == 3,
         lambda v: np.polyfit(np.arange(3), v, 1)[0] <= 1.5,

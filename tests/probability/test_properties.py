@@ -5,10 +5,11 @@ from dataclasses import replace
 import pytest
 
 from sparsecheck.auditing import audit
-from sparsecheck.auditing.cases import decode, entry_count
+from sparsecheck.auditing.cases import decode
 from sparsecheck.auditing.catalogue import built_in, by_id
 from sparsecheck.claims.product_proof import proves
 from sparsecheck.runner import Run
+from sparsecheck.search.evaluator import entry_count
 
 IDS = [
     "operator-norm",

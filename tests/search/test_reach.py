@@ -172,3 +172,13 @@ def test_a_claim_that_holds_at_every_drawn_size_is_climbed_in_a_larger_one():
     vectors = st.integers(0, 10**6).map(lambda seed: np.random.default_rng(seed).normal(size=2 + seed % 6))
     claim = toy(semidefinite, premises=[some], cases=st.builds(dict, v=vectors), search=600, required=20)
     assert audit(claim).results[0].figures["outcome"] == "refuted"
+
+
+def test_a_ragged_list_does_not_stop_the_search():
+    def triangle(groups, c):
+        return norm2(np.concatenate(groups)) <= c * sum(map(norm2, groups))
+
+    groups = st.lists(st.lists(st.floats(1, 9), min_size=1, max_size=3), min_size=2, max_size=3)
+    assert (
+        outcome(toy(triangle, cases=st.builds(dict, groups=groups, c=st.floats(1, 2)), search=50)) == "held"
+    )

@@ -6,7 +6,7 @@ import numpy as np
 
 from sparsespec.arithmetic.array import exactly
 from sparsespec.arithmetic.comparison import Truth
-from sparsespec.claim import Scope
+from sparsespec.evaluation.scope import Scope
 
 FAILS, UNKNOWN, TIED, HOLDS = Truth
 HAIR = Fraction(1, 10**30)

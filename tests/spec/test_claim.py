@@ -10,7 +10,8 @@ from flint import arb
 from sparsespec.arithmetic.array import Array, at_most, exp, log
 from sparsespec.arithmetic.comparison import Comparison, current_doubts
 from sparsespec.arithmetic.real import Real, real
-from sparsespec.claim import Claim, Scope, statement_of
+from sparsespec.claim import Claim, statement_of
+from sparsespec.evaluation.scope import Scope
 from tests.spec.support import FAILS, HOLDS, TIED, UNKNOWN, sides
 
 
@@ -130,7 +131,7 @@ def test_a_failure_with_python_ints_is_checked_with_exact_ones():
         lambda n: n.bit_length() == 0,
     ):
         assert truth(needs_ints, n=49) is FAILS
-    assert truth(lambda n: np.ones(2)[n] == 0, n=1) is truth(lambda n: f"{n:d}" == "", n=1) is FAILS
+    assert truth(lambda n: np.ones(2, int)[n] == 0, n=1) is truth(lambda n: f"{n:d}" == "", n=1) is FAILS
 
 
 def jittered(first, *reruns):

@@ -6,8 +6,8 @@ from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from sparsecheck.auditing.cases import entry_count
 from sparsecheck.auditing.judging import Judge, Ruling
+from sparsecheck.search.evaluator import entry_count
 from sparsecheck.search.nearness import are_measured, distance
 from sparsecheck.search.ranges import Ranges
 from sparsecheck.search.starts import shapes

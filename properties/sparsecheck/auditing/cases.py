@@ -13,6 +13,7 @@ import numpy as np
 from flint import fmpq
 
 from sparsecheck.core.storage import Record
+from sparsecheck.search.evaluator import entry_count
 from sparsespec.arithmetic.array import exactly, plain
 from sparsespec.arithmetic.exact import fraction, rational
 from sparsespec.arithmetic.real import Real
@@ -72,12 +73,6 @@ def fingerprint(case: Case) -> bytes:
         digest.update(f"{name}{value.shape if numeric else _encoded(value)}".encode())
         digest.update(value.tobytes() if numeric else b"")
     return digest.digest()
-
-
-def entry_count(value: Any) -> int:
-    if isinstance(value, (Mapping, list, tuple)):
-        return sum(map(entry_count, value.values() if isinstance(value, Mapping) else value))
-    return int(value.size) if isinstance(value, np.ndarray) else 1
 
 
 def float_fields(case: Case) -> list[str]:

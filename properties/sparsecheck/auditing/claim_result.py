@@ -13,7 +13,6 @@ from sparsecheck.auditing.assertions import defect_in
 from sparsecheck.auditing.best_constant import bracket_best
 from sparsecheck.auditing.blame import blaming, is_from_sparsefit
 from sparsecheck.auditing.case_log import LoggedCase
-from sparsecheck.auditing.cases import entry_count
 from sparsecheck.auditing.declarations import Declarations
 from sparsecheck.auditing.hunting import Hunt
 from sparsecheck.auditing.judging import Judge, Ruling
@@ -25,6 +24,7 @@ from sparsecheck.checking.bench import Bench
 from sparsecheck.core.results import ClaimDetails, Counterexample, Rate, Result, Status
 from sparsecheck.errors import InputError
 from sparsecheck.runner import Effort
+from sparsecheck.search.evaluator import entry_count
 
 Finding = Literal["held", "refuted", "wrong-implementation", "wrong-remark", "undecided"]
 

@@ -19,7 +19,8 @@ from sparsecheck.auditing.judging import Judge, Ruling
 from sparsecheck.auditing.property import Sharp, Without
 from sparsecheck.core.results import Bound, Premise
 from sparsespec.arithmetic.comparison import Truth
-from sparsespec.claim import Condition, Scope, statement_of
+from sparsespec.claim import Condition, statement_of
+from sparsespec.evaluation.scope import Scope
 
 _QUANTILES = 200
 

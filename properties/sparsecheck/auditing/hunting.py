@@ -14,7 +14,7 @@ from sparsecheck.auditing.answers import Answers, solved_cases
 from sparsecheck.auditing.assertions import defect_in, run_test
 from sparsecheck.auditing.blame import blaming, is_beyond_floats
 from sparsecheck.auditing.case_log import CaseLog, LoggedCase, Origin
-from sparsecheck.auditing.cases import NotFinite, as_case, entry_count, fingerprint, show, size
+from sparsecheck.auditing.cases import NotFinite, as_case, fingerprint, show, size
 from sparsecheck.auditing.generation import Enough, generate
 from sparsecheck.auditing.judging import Judge, Ruling
 from sparsecheck.auditing.property import SEARCH
@@ -24,6 +24,7 @@ from sparsecheck.errors import InputError
 from sparsecheck.runner import Effort
 from sparsecheck.search import Quest, extremes
 from sparsecheck.search.alterations import Alterations
+from sparsecheck.search.evaluator import entry_count
 from sparsespec.claim import Case, Condition
 
 EFFORT_SCALE: dict[Effort, float] = {"quick": 0.2, "normal": 1, "deep": 10}

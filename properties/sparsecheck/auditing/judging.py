@@ -12,7 +12,8 @@ from sparsecheck.core.time_limits import OutOfTime, time_limit
 from sparsecheck.errors import InputError
 from sparsecheck.search.evaluator import ALTERED_SECONDS
 from sparsespec.arithmetic.comparison import Comparison, Truth
-from sparsespec.claim import Case, Condition, Scope
+from sparsespec.claim import Case, Condition
+from sparsespec.evaluation.scope import Scope
 
 Evidence = Literal["exact", "numerical", "simulated"]
 

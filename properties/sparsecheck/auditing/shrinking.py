@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from sparsecheck.auditing.cases import entry_count, size
+from sparsecheck.auditing.cases import size
 from sparsecheck.auditing.judging import Judge, Ruling
+from sparsecheck.search.evaluator import entry_count
 from sparsespec.claim import Case
 
 ATTEMPTS = 300

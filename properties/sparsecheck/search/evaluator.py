@@ -3,18 +3,19 @@
 import math
 import time
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from sparsecheck.core.time_limits import OutOfTime, time_limit
 from sparsecheck.search.ranges import Ranges
 from sparsespec.arithmetic.comparison import Comparison, Truth
-from sparsespec.claim import Case, Claim, Condition, Scope
+from sparsespec.claim import Case, Claim, Condition
 from sparsespec.evaluation.margins import against_solver_noise
+from sparsespec.evaluation.scope import Scope
 
 # Recomputes the fields of a case that depend on the others.
 Derive: TypeAlias = Callable[[Case], Case]
@@ -75,8 +76,13 @@ class Outcome:
 
 def weight(case: Case) -> float:
     """How many evaluations one of this case counts as."""
-    entries = sum(len(value) if isinstance(value, tuple) else int(np.size(value)) for value in case.values())
-    return 1 + entries / _ENTRIES_PER_EVALUATION
+    return 1 + entry_count(case) / _ENTRIES_PER_EVALUATION
+
+
+def entry_count(value: Any) -> int:
+    if isinstance(value, (Mapping, list, tuple)):
+        return sum(map(entry_count, value.values() if isinstance(value, Mapping) else value))
+    return int(value.size) if isinstance(value, np.ndarray) else 1
 
 
 class Evaluator:

@@ -10,7 +10,8 @@ from sparsecheck.search.alterations import Alterations
 from sparsecheck.search.evaluator import Quest
 from sparsespec.arithmetic.array import Array, plain
 from sparsespec.arithmetic.real import Real
-from sparsespec.claim import Case, Condition, Scope, parameters_of
+from sparsespec.claim import Case, Condition, parameters_of
+from sparsespec.evaluation.scope import Scope
 
 _PROBES = 60
 _MOST_STARTS = 200

@@ -48,6 +48,9 @@ def _plain(value: Any) -> Any:
 
 
 def _compare(left: Any, name: str, right: Any) -> Any:
+    if hasattr(left, "to_numpy") or hasattr(right, "to_numpy"):
+        getattr(operator, name)(left, right)  # pandas refuses labels that differ.
+        left, right = (side.to_numpy() if hasattr(side, "to_numpy") else side for side in (left, right))
     if name == "eq" and is_truth(left) and is_truth(right):  # "if and only if"
         return equal(int(_plain(left) != _plain(right)), 0)
     if name == "eq" and any(

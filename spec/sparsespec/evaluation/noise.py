@@ -5,16 +5,13 @@ is labelled numerical.
 """
 
 import math
-import statistics
 from collections.abc import Mapping
 from dataclasses import replace
-from fractions import Fraction
-from typing import Any, Protocol
+from typing import Any
 
 from sparsespec.arithmetic.comparison import Comparison, Doubts, Truth
 from sparsespec.arithmetic.machine_numbers import FIRST_COARSE_SEED
 from sparsespec.evaluation.margins import (
-    NOISY_GAPS,
     SOLVER_MARGINS,
     TAME_SPREAD,
     Margin,
@@ -26,14 +23,10 @@ from sparsespec.evaluation.margins import (
     of_solver,
 )
 from sparsespec.evaluation.own_loops import Stops
+from sparsespec.evaluation.reruns import Rerun, attempt, tied, unknown, widest
+from sparsespec.evaluation.sampling_error import across_seeds, is_simulation
 from sparsespec.evaluation.tightening import Tightening, tightened
 from sparsespec.evaluation.watching import Watch, reseeding, tracing
-
-
-class Rerun(Protocol):
-    def __call__(self, jitter: int | None, /, **changes: Any) -> tuple[Comparison | None, Doubts]:
-        """Evaluate the condition again, with this `Doubts.jitter` and these changes to the case."""
-
 
 _CONVERGED = 1e-9  # the share by which a gap may move when a loop of the author's runs on
 _PAST_TOLERANCE = 1e-5  # a tolerance on a square leaves its square root
@@ -45,11 +38,6 @@ _CLIFF = 0.5  # as a share of the larger side
 _JITTERS = 12
 _ROUNDS_FOR_COUNTS = 4
 _STEADY = 1.1  # a real gap moves by a sliver of itself under jitter; one made of rounding, by about itself
-
-_RESEEDINGS = 24
-_STANDARD_ERRORS = 8  # Student's t with 23 degrees of freedom exceeds this with probability 2e-8
-_UNSEEN_FREQUENCY = 0.01  # an event this likely would have shown in one of the reseeded simulations
-_SIMULATION_DRAWS = 500  # fewer random numbers than this are data, unless a side is a frequency
 
 _READ_OFF = "a count or a yes-or-no was read off floats; keep the numbers exact, or compare two sides"
 _JUMPS = "it jumps when the floats move in their 12th digit; keep the numbers exact up to the comparison"
@@ -63,7 +51,7 @@ def holds_firmly(rerun: Rerun) -> bool:
 def runs_solver(rerun: Rerun) -> bool:
     watch = Watch()
     with tracing(watch):
-        outcome = _attempt(rerun, None)
+        outcome = attempt(rerun, None)
     return watch.solver and outcome is not None
 
 
@@ -78,22 +66,22 @@ def confirmed(
         return failure
     watch = Watch()
     with reseeding(watch, 0), tracing(watch):
-        repeated = _attempt(rerun, None)
+        repeated = attempt(rerun, None)
     # A generator that was never seeded shows only in that the answer changes.
-    unseeded = not watch.streams and (_sides(repeated) != _sides(_attempt(rerun, None)) or _passes(repeated))
-    if unseeded or _is_simulation(failure, watch):
-        return _across_seeds(failure, rerun)
+    unseeded = not watch.streams and (_sides(repeated) != _sides(attempt(rerun, None)) or _passes(repeated))
+    if unseeded or is_simulation(failure, watch):
+        return across_seeds(failure, rerun)
     unmovable = not numerical or all(type(value) is int for value in case.values())
     if unmovable and watch.has_floats and (failure.small is None or doubts.counted):
         # The floats came from ints, which jitter cannot move. Those that come from a seed are generic.
         if watch.has_dust or not watch.streams:
-            return replace(_unknown(failure), rounded=True, suspicion=_READ_OFF)
+            return replace(unknown(failure), rounded=True, suspicion=_READ_OFF)
         return replace(failure, rounded=True)
     if not numerical:
         return _past_own_tolerance(failure, rerun, case) if watch.may_stop_early else failure
     failure = beyond(failure, doubts, of_floats(doubts, case, with_ints=not watch.streams))
     if watch.ill_conditioned:
-        return _unknown(failure)
+        return unknown(failure)
     if has_arrays(case):
         failure = beyond(failure, doubts, of_intermediates(watch.rounding))
     if watch.solver and has_arrays(case):  # Most of a solver's failures end here, which saves tightening it.
@@ -101,7 +89,7 @@ def confirmed(
     if failure.truth is not Truth.FAILS:
         return failure
     if not (has_arrays(case) or watch.streams) and _is_past_a_cliff(rerun, case):
-        return _unknown(failure)
+        return unknown(failure)
     failure, margin = _when_tightened(failure, doubts, rerun, watch, case)
     return _under_jitter(failure, doubts, rerun, margin, watch) if failure.truth is Truth.FAILS else failure
 
@@ -113,7 +101,7 @@ def _is_past_a_cliff(rerun: Rerun, case: Mapping[str, Any]) -> bool:
     """
 
     def gap_at(name: str, value: int) -> float:
-        run = _attempt(rerun, None, **{name: value})
+        run = attempt(rerun, None, **{name: value})
         return 0.0 if run is None or run.truth is not Truth.FAILS else run.gap / run.size if run.size else 1.0
 
     for name, high in case.items():
@@ -136,7 +124,7 @@ def _tightened(failure: Comparison, rerun: Rerun, case: Mapping[str, Any]) -> tu
                     tightening.is_due, again = False, rerun(None)[0]
         except Exception:
             again, tightening = failure, Tightening(Stops(case), gave_up=tightening.own_loops.has_tolerance)
-    return _widest(again, failure), tightening
+    return widest(again, failure), tightening
 
 
 def _past_own_tolerance(failure: Comparison, rerun: Rerun, case: Mapping[str, Any]) -> Comparison:
@@ -146,7 +134,7 @@ def _past_own_tolerance(failure: Comparison, rerun: Rerun, case: Mapping[str, An
         return failure
     converged = not (tightening.gave_up or tightening.own_loops.ran_out)
     stands = converged and gap > _PAST_TOLERANCE * max(1, failure.size)
-    return replace(failure if stands else _tied(failure), rounded=True)
+    return replace(failure if stands else tied(failure), rounded=True)
 
 
 def _when_tightened(
@@ -154,17 +142,17 @@ def _when_tightened(
 ) -> tuple[Comparison, Margin]:
     """What is left of a failure once the solvers are more accurate, and the margin that it has to keep."""
     margin = of_floats(doubts, case)
-    first, (second, tightening) = _widest(failure, failure), _tightened(failure, rerun, case)
+    first, (second, tightening) = widest(failure, failure), _tightened(failure, rerun, case)
     if tightening.gave_up:
-        return _unknown(failure), margin
+        return unknown(failure), margin
     # A loop that is far from converging changes little, so it must change next to nothing.
     ran_out = tightening.own_loops.ran_out and not watch.streams
     if ran_out and not math.isclose(first, second, rel_tol=_CONVERGED):
-        return _tied(failure), margin
+        return tied(failure), margin
     own_loop = ran_out or tightening.own_loops.has_tolerance
     # A rounded 0 is counted as nonzero in every rerun, unless the author has a threshold for it.
     if doubts.counted and watch.has_dust and not (tightening.solver or any(map(is_threshold, doubts.guards))):
-        return replace(_unknown(failure), suspicion=_READ_OFF), margin
+        return replace(unknown(failure), suspicion=_READ_OFF), margin
     if not (watch.solver or own_loop):
         return failure, margin
     converged = (tightening.solver or tightening.integral or own_loop) and _is_steady([first, second])
@@ -172,20 +160,14 @@ def _when_tightened(
         # An integral's error goes with its own size, whatever the size of an n inside it.
         margin = of_solver(Doubts(), converged=True)
     elif doubts.greatest > TAME_SPREAD * doubts.least:
-        return _unknown(failure), margin
+        return unknown(failure), margin
     else:
         margin = of_solver(doubts, converged=converged)
-    return (beyond(failure, doubts, margin) if second > margin(failure) else _tied(failure)), margin
+    return (beyond(failure, doubts, margin) if second > margin(failure) else tied(failure)), margin
 
 
 def _is_steady(gaps: list[float]) -> bool:
     return max(gaps) <= _STEADY * min(gaps)
-
-
-def _widest(run: Comparison | None, failure: Comparison) -> float:
-    """The widest gap by which a repeat of `failure` fails."""
-    failing = [leaf for leaf in (run.leaves if run is not None else ()) if leaf.truth is Truth.FAILS]
-    return max((failure.gap if leaf.small is None else leaf.gap for leaf in failing), default=0.0)
 
 
 def _under_jitter(
@@ -194,11 +176,11 @@ def _under_jitter(
     # Rounding moves a count by a whole unit, and may well do so 12 times running.
     is_count = doubts.counted and (watch.has_dust or not watch.solver)
     first_seed = FIRST_COARSE_SEED if watch.single_precision else 1
-    first, gaps = _widest(failure, failure), []
+    first, gaps = widest(failure, failure), []
     for start in range(first_seed, first_seed + _JITTERS * (_ROUNDS_FOR_COUNTS if is_count else 1), _JITTERS):
         if not (reruns := _jittered(rerun, start)):
-            return _unknown(failure)
-        gaps += [_widest(run, failure) for run in reruns]
+            return unknown(failure)
+        gaps += [widest(run, failure) for run in reruns]
         if not (
             _is_steady([first, *gaps]) or (watch.solver and not is_count and min(gaps) > margin(failure))
         ):
@@ -209,7 +191,7 @@ def _under_jitter(
     jumps = all(gap == 0 or math.isclose(gap, first, rel_tol=1e-6) for gap in gaps)
     if jumps and first > SOLVER_MARGINS[0] * failure.size and first > SOLVER_MARGINS[1]:
         return replace(failure, truth=Truth.UNKNOWN, ratio=None, suspicion=_JUMPS)
-    return _tied(failure)
+    return tied(failure)
 
 
 def _jittered(rerun: Rerun, first_seed: int = 1) -> list[Comparison | None]:
@@ -220,48 +202,9 @@ def _jittered(rerun: Rerun, first_seed: int = 1) -> list[Comparison | None]:
         return []
 
 
-def _attempt(rerun: Rerun, jitter: int | None, /, **changes: Any) -> Comparison | None:
-    try:
-        return rerun(jitter, **changes)[0]
-    except Exception:
-        return None
-
-
 def _passes(run: Comparison | None) -> bool:
     return run is not None and run.truth is Truth.HOLDS
 
 
 def _sides(run: Comparison | None) -> str:
     return "" if run is None else repr([(leaf.truth, leaf.small, leaf.large) for leaf in run.leaves])
-
-
-def _is_simulation(failure: Comparison, watch: Watch) -> bool:
-    draws = int(min(watch.draws, _SIMULATION_DRAWS))
-    sides = [side for side in (failure.small, failure.large) if side is not None and 0 <= side <= 1]
-    frequency = any(math.isclose(Fraction(side).limit_denominator(max(draws, 1)), side) for side in sides)
-    return draws == _SIMULATION_DRAWS or (frequency and draws >= 1 / _UNSEEN_FREQUENCY / 2)
-
-
-def _across_seeds(failure: Comparison, rerun: Rerun) -> Comparison:
-    """A simulated failure stands if fresh simulations repeat it, by many standard errors."""
-    gaps: list[float] = []
-    for salt in range(1, _RESEEDINGS + 1):
-        with reseeding(Watch(), salt):
-            run = _attempt(rerun, None)
-        if run is None or run.truth is Truth.UNKNOWN:
-            return replace(failure, truth=Truth.UNKNOWN, ratio=None, simulated=True)
-        gaps.append((1.0 if run.small is None else run.gap) * (-1 if run.holds else 1))
-        if sum(gap <= 0 for gap in gaps) > max(1, len(gaps) // 4):
-            break
-    error = statistics.stdev(gaps) / math.sqrt(len(gaps))
-    needed = _STANDARD_ERRORS * error if error > NOISY_GAPS[1] else _UNSEEN_FREQUENCY
-    stands = len(gaps) == _RESEEDINGS and statistics.fmean(gaps) > needed
-    return replace(failure if stands else _tied(failure), rounded=True, simulated=True)
-
-
-def _tied(failure: Comparison) -> Comparison:
-    return replace(failure, truth=Truth.TIED, ratio=None, parts=())
-
-
-def _unknown(failure: Comparison) -> Comparison:
-    return replace(failure, truth=Truth.UNKNOWN, ratio=None)

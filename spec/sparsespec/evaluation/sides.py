@@ -6,6 +6,7 @@ compiled again from its source, with the comparisons that it returns or branches
 """
 
 import ast
+import copy
 import inspect
 from collections.abc import Callable
 from functools import lru_cache, partial
@@ -119,6 +120,12 @@ class _Rewriter(ast.NodeTransformer):
             case ast.Assign(targets=[ast.Name(id=name)]) if name in self._only_returned:
                 node.value = self._answer(node.value)
                 return node
+            case ast.If(
+                test=ast.Compare(ops=[op]), body=[ast.Return(value=ast.Constant(value=False)) as end]
+            ):
+                if type(op) in _NEGATIONS:
+                    end.value = ast.UnaryOp(ast.Not(), copy.deepcopy(node.test))
+                node.test = self._test(node.test)
             case ast.If() if id(node) not in self._ends_of_loops:
                 node.test = self._test(node.test)
         return self.generic_visit(node)
