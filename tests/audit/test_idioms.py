@@ -135,5 +135,10 @@ def test_an_undefined_formula_is_still_an_error():
         ruling(lambda v: (1 / v).sum() >= 0, v=np.array([0, 1]))
 
 
+def test_a_nan_from_a_library_that_needs_floats_leaves_the_case_open():
+    found = ruling(lambda v: max(stats.zscore(v)) <= 1, v=[1e-200, 0.0])
+    assert not (found.decided or found.refutes)
+
+
 def test_two_overflows_do_not_hold():
     assert not ruling(lambda n: special.factorial(n) <= np.power(n / np.e, n), n=400).decided

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -71,7 +72,8 @@ def extremes(
     cases = [(case, outcome) for case, outcome in cases if within_range(case)]
     compared = [(case, outcome) for case, outcome in cases if outcome is not None and _is_inequality(outcome)]
     free = frozenset().union(*(quest.free(case) for case, _ in cases))
-    with np.errstate(all="ignore"):  # What overflows is not finite, and is turned down as such.
+    # What overflows is not finite, and is turned down as such.
+    with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
         climbs = Climbs(evaluator, survey(quest.claim, [case for case, _ in cases], free), evaluations, rng)
         evaluator.look_for_solver([(case, outcome) for case, outcome in cases if outcome is not None])
         if all(_is_tolerance(outcome, solver=evaluator.has_solver) for _, outcome in compared):

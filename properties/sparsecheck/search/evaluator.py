@@ -2,7 +2,6 @@
 
 import math
 import time
-import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -163,7 +162,7 @@ class Evaluator:
         self.calls += 1
         self.spent += weight(case)
         try:
-            with warnings.catch_warnings(action="ignore"), time_limit(ALTERED_SECONDS, cpu=True):
+            with time_limit(ALTERED_SECONDS, cpu=True):
                 outcome = self._evaluated(case, outside)
         except (
             Exception,
@@ -181,8 +180,7 @@ class Evaluator:
     def seconds_for(self, case: Case, *, outside: Outside) -> float:
         """The CPU time that the claim takes on a case. Nothing is counted or kept."""
         began, spent = time.process_time(), self.spent
-        quietly = warnings.catch_warnings(action="ignore")
-        with suppress(Exception, OutOfTime), quietly, time_limit(ALTERED_SECONDS, cpu=True):
+        with suppress(Exception, OutOfTime), time_limit(ALTERED_SECONDS, cpu=True):
             self._evaluated(case, outside)
         self.spent = spent
         return time.process_time() - began

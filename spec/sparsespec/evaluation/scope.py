@@ -146,12 +146,13 @@ class Scope:
 
         try:
             return call(self)
-        except (TypeError, AttributeError, ValueError, ZeroDivisionError):
+        except (TypeError, AttributeError, ValueError, ZeroDivisionError) as error:
             if self._whole:
                 with suppress(Exception):
                     outcome, doubts = call(self._fresh(jitter=self._jitter, exact=False))
                     # The formula may be undefined here, which NumPy's floats do not say.
-                    if outcome is None or all(math.isfinite(leaf.gap) for leaf in outcome.leaves):
+                    is_finite = outcome is None or all(math.isfinite(leaf.gap) for leaf in outcome.leaves)
+                    if is_finite or isinstance(error, (TypeError, AttributeError)) or "object" in str(error):
                         return outcome, doubts
             raise
 
