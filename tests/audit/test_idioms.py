@@ -142,3 +142,4 @@ def test_a_nan_from_a_library_that_needs_floats_leaves_the_case_open():
 
 def test_two_overflows_do_not_hold():
     assert not ruling(lambda n: special.factorial(n) <= np.power(n / np.e, n), n=400).decided
+    assert ruling(lambda A: np.linalg.cond(A) == math.inf, A=np.ones((2, 2))).decided

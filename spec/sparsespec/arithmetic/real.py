@@ -169,16 +169,16 @@ class Real:
         return real(other) ** self
 
     def __le__(self, other: Any) -> Comparison:
-        return _signed(_mixed(_compare, self, other), other)
+        return _signed(_mixed(_ordered, self, other), other)
 
     def __lt__(self, other: Any) -> Comparison:
-        return _mixed(lambda a, b: _compare(a, b, strict=True), self, other)
+        return _mixed(lambda a, b: _ordered(a, b, strict=True), self, other)
 
     def __ge__(self, other: Any) -> Comparison:
-        return _signed(_mixed(lambda a, b: _compare(b, a), self, other), other)
+        return _signed(_mixed(lambda a, b: _ordered(b, a), self, other), other)
 
     def __gt__(self, other: Any) -> Comparison:
-        return _mixed(lambda a, b: _compare(b, a, strict=True), self, other)
+        return _mixed(lambda a, b: _ordered(b, a, strict=True), self, other)
 
     def __eq__(self, other: object) -> bool:
         return _mixed(lambda a, b: bool(a.equals(b)), self, other)
@@ -289,6 +289,15 @@ def _on_balls(function: Callable[..., Any], *arguments: Real) -> Real:
     return Real(fmpq(0) if result.is_zero() else result)
 
 
+def _ordered(small: Real, large: Real, *, strict: bool = False) -> Comparison:
+    """Two floats that overflowed are in no known order, although one may say that something equals ∞."""
+    outcome = _compare(small, large, strict=strict)
+    if small.is_finite or large.is_finite or outcome.small != outcome.large or not current_doubts().met_float:
+        return outcome
+    current_doubts().inexact = True
+    return replace(outcome, truth=Truth.UNKNOWN, ratio=None)
+
+
 def _compare(small: Real, large: Real, *, strict: bool = False) -> Comparison:
     order = operator.lt if strict else operator.le
     if small.is_rational and large.is_rational:
@@ -302,8 +311,6 @@ def _compare(small: Real, large: Real, *, strict: bool = False) -> Comparison:
     else:
         truth = order_of_balls(small.ball, large.ball, strict)
     ratio = _ratio(small, large)
-    if not (small.is_finite or large.is_finite) and current_doubts().met_float:  # Both sides overflowed.
-        current_doubts().inexact, truth, ratio = True, Truth.UNKNOWN, None
     if ratio is not None and truth >= Truth.TIED:
         ratio = min(ratio, 1.0)
     return Comparison(truth, small.nearest_float(), large.nearest_float(), ratio, strict=strict)
