@@ -103,7 +103,7 @@ class Alterations:
     def enlarged(self, case: Case, factor: float, rng: Generator) -> Iterator[Case]:
         """For each group of axes that may grow, the case with this many times their greatest length.
 
-        Zeros keep most ratios as they are. Where those break a habit, lines are repeated.
+        It comes padded with zeros, which keep most ratios as they are, and then with lines repeated.
         """
         for axes, longest in self._relations.axes:
             repeated = self._grown(case, axes, longest, rng, to=math.ceil(factor * longest))

@@ -138,7 +138,7 @@ class Comparison:
 
 def _as_a_bool(operation: Callable[..., Any], *, reflected: bool = False) -> Callable[..., Any]:
     def method(*operands: Any) -> Any:
-        values = [guard(each) if isinstance(each, Comparison) else each for each in operands]
+        values = list(map(guarded, operands))
         return operation(*(values[::-1] if reflected else values))
 
     return method
@@ -169,6 +169,11 @@ def guard(comparison: Comparison) -> bool:
     doubts = current_doubts()
     doubts.guards.append(comparison)
     return bool(comparison) != (doubts.flipped == len(doubts.guards) - 1)
+
+
+def guarded(value: Any) -> Any:
+    """A comparison as its `guard`, and anything else as it is."""
+    return guard(value) if isinstance(value, Comparison) else value
 
 
 def conjunction(parts: list[Comparison]) -> Comparison:

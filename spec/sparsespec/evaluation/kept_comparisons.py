@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 
 from sparsespec.arithmetic.array import at_most, entrywise, equal, to_floats
-from sparsespec.arithmetic.comparison import Comparison, Truth, current_doubts, guard, is_truth
+from sparsespec.arithmetic.comparison import Comparison, Truth, current_doubts, guard, guarded, is_truth
 from sparsespec.arithmetic.real import Real
 
 _NUMBERS = (Real, int, float, Fraction, np.integer, np.floating)
 
 # Of two arrays of floats with more entries than this, only the worst pair is compared.
 _MOST_PAIRS = 64
+# Two floats that are this near may be equal but for rounding.
 _DUST = 1e-6
 
 
@@ -43,16 +44,12 @@ def _misplaced(left: Any, name: str, right: Any) -> int | None:
     return None
 
 
-def _plain(value: Any) -> Any:
-    return guard(value) if isinstance(value, Comparison) else value
-
-
 def _compare(left: Any, name: str, right: Any) -> Any:
     if hasattr(left, "to_numpy") or hasattr(right, "to_numpy"):
         getattr(operator, name)(left, right)  # pandas refuses labels that differ.
         left, right = (side.to_numpy() if hasattr(side, "to_numpy") else side for side in (left, right))
     if name == "eq" and is_truth(left) and is_truth(right):  # "if and only if"
-        return equal(int(_plain(left) != _plain(right)), 0)
+        return equal(int(guarded(left) != guarded(right)), 0)
     if name == "eq" and any(
         isinstance(side, (complex, np.ndarray)) and np.iscomplexobj(side) for side in (left, right)
     ):
@@ -145,5 +142,5 @@ CALLS = {
     "close": _close,
     "none": _none,
     "mask": _mask,
-    "plain": _plain,
+    "guarded": guarded,
 }

@@ -35,9 +35,12 @@ class Stops:
     """What the changed loops call. A number of the case is part of the claim, and stays."""
 
     case: Mapping[str, Any]
-    has_tolerance: bool = False
     ran_out: bool = False  # a lengthened loop took all its steps
-    tests: int = 0
+    tests: int = 0  # how often a tolerance was asked for
+
+    @property
+    def has_tolerance(self) -> bool:
+        return self.tests > 0
 
     @property
     def gave_up(self) -> bool:
@@ -47,20 +50,15 @@ class Stops:
         is_small = isinstance(value, float) and _TOLERANCES[0] < value <= _TOLERANCES[1]
         if not is_small or self._is_given(value):
             return value
-        self.has_tolerance, self.tests = True, self.tests + 1
+        self.tests += 1
         return value if self.gave_up else min(value, TOLERANCE)
 
-    def closeness(
-        self,
-        function: Callable[..., Any],
-        a: Any,
-        b: Any,
-    ) -> Any:
+    def closeness(self, function: Callable[..., Any], a: Any, b: Any) -> Any:
         """`allclose` or `isclose`, of NumPy or of `math`."""
         names = ("rel_tol", "abs_tol") if function.__module__ == "math" else ("rtol", "atol")
         return function(a, b, **dict.fromkeys(names, self.tolerance(1e-5)))
 
-    def limit(self, value: Any, steps: Any = 0) -> Any:
+    def limit(self, value: Any, steps: Any) -> Any:
         if type(value) is not int or value < SHORTEST_LOOP or self._is_given(value):
             return value
         self.ran_out |= type(steps) is int and steps >= LONGER * value

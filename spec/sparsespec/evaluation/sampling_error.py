@@ -6,9 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from sparsespec.arithmetic.comparison import Comparison, Truth
-from sparsespec.evaluation.margins import (
-    NOISY_GAPS,
-)
+from sparsespec.evaluation.margins import NOISY_GAPS
 from sparsespec.evaluation.reruns import Rerun, attempt, tied
 from sparsespec.evaluation.watching import Watch, reseeding
 

@@ -169,15 +169,12 @@ class Scope:
             outcome, doubts.guessed = at_face_value, False
         return noise.confirmed(outcome, doubts, self._rerun(condition) if thorough else None, self._case)
 
-    def _fresh(self, **changes: Any) -> "Scope":
-        return Scope(self._claim, self._constants, self._case, **{"whole": self._whole, **changes})
+    def _fresh(self, case: Case | None = None, **options: Any) -> "Scope":
+        return Scope(self._claim, self._constants, case or self._case, **{"whole": self._whole, **options})
 
     def _rerun(self, condition: Condition) -> Rerun:
         def rerun(jitter: int | None, /, **changes: Any) -> tuple[Comparison | None, Doubts]:
-            case = {**self._case, **changes} if changes else self._case
-            return Scope(self._claim, self._constants, case, jitter=jitter, whole=self._whole).evaluate(
-                condition
-            )
+            return self._fresh({**self._case, **changes}, jitter=jitter).evaluate(condition)
 
         return rerun
 

@@ -211,7 +211,10 @@ class _Masks(ast.NodeTransformer):
                 name = ast.Constant(_OPERATORS[type(op)])
                 return _call("mask", node, self.visit(node.left), name, self.visit(right))
             case ast.Compare(ops=[ast.Is() | ast.IsNot()], comparators=[right]):
-                node.left, node.comparators[0] = _call("plain", node, node.left), _call("plain", node, right)
+                node.left, node.comparators[0] = (
+                    _call("guarded", node, node.left),
+                    _call("guarded", node, right),
+                )
         return self.generic_visit(node)
 
 

@@ -64,8 +64,8 @@ class Watch:
         for value in values:
             if type(value) is np.ndarray and value.dtype.kind == "f" and value.ndim == 2 and value.any():
                 with suppress(np.linalg.LinAlgError):
-                    shares = np.linalg.svd(value, compute_uv=False) / np.linalg.norm(value, 2)
-                    noise = max(value.shape) * np.finfo(value.dtype).eps
+                    sizes = np.linalg.svd(value, compute_uv=False)
+                    shares, noise = sizes / sizes[0], max(value.shape) * np.finfo(value.dtype).eps
                     self.ill_conditioned |= bool(((noise < shares) & (shares < _NEAR_THE_CUT)).any())
 
 
