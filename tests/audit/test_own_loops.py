@@ -60,6 +60,24 @@ def with_a_flag_set_under_an_if(target):
     return x
 
 
+def with_an_else(target):
+    x = 0
+    while True:
+        if step(x, target) - x >= 1e-3:
+            x = step(x, target)
+        else:
+            return x
+
+
+def with_a_continue(target):
+    x = 0
+    while True:
+        x, old = step(x, target), x
+        if x - old >= 1e-3:
+            continue
+        return x
+
+
 def with_a_counter(target):
     x, steps = 0, 0
     while steps < 60 and abs(step(x, target) - x) > 1e-9:
@@ -126,7 +144,7 @@ class Solver:
 SOLVERS = [
     *(while_it_moves, with_a_break, with_a_return, with_a_flag, with_a_flag_set_under_an_if),
     *(with_a_counter, until_close, entry_by_entry, decorated_and_nested, Solver().solve),
-    *(asking_a_helper, with_a_low_limit),
+    *(asking_a_helper, with_a_low_limit, with_an_else, with_a_continue),
 ]
 
 

@@ -197,7 +197,7 @@ def _has_a_count(*sides: Any) -> bool:
     if any(isinstance(side, np.integer) for side in sides):
         return True
     is_int = [not isinstance(side, Real) and np.asarray(side).dtype.kind == "i" for side in sides]
-    is_whole = [isinstance(side, float) and side.is_integer() and side != 0 for side in sides]
+    is_whole = [isinstance(side, float) and side.is_integer() and 0 < abs(side) < 2**53 for side in sides]
     return any(is_int) and all(map(operator.or_, is_int, is_whole))
 
 

@@ -159,8 +159,11 @@ class _Ending:
         if isinstance(self._loop, ast.While):
             self._loop.test = self.test(self._loop.test, ends_if=False)
         for node in inside:
-            if isinstance(node, ast.If) and isinstance(node.body[-1], (ast.Break, ast.Return)):
-                node.test = self.test(node.test, ends_if=True)
+            match node:
+                case ast.If(body=[*_, ast.Break() | ast.Return()]):
+                    node.test = self.test(node.test, ends_if=True)
+                case ast.If(orelse=[*_, ast.Break() | ast.Return()]) | ast.If(body=[*_, ast.Continue()]):
+                    node.test = self.test(node.test, ends_if=False)
         for node in inside:
             match node:
                 case ast.Assign(targets=[ast.Name(id=flag)]) if flag in self._flags:
